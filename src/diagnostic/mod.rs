@@ -1,0 +1,140 @@
+//! A finding as data.
+
+mod code;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use code::Code;
+
+use crate::value::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+/// One input, decoded.
+#[derive(Debug)]
+pub struct SourceFile {
+    pub name: String,
+    pub text: String,
+}
+
+/// What a finding is about. The exact line is worked out from the field path only if the finding is shown.
+#[derive(Debug)]
+pub struct Subject {
+    /// Such as `Deployment prod/web`; empty if the text could not be read as an object.
+    pub label: String,
+    pub file: Arc<SourceFile>,
+    /// The document, or an empty range at the fault if there is no readable document.
+    pub span: Range<usize>,
+    /// Where the object is in its document; the root unless it is in a List.
+    pub path: Path,
+}
+
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub code: Code,
+    /// Does not name the workload, so that findings with one cause can be counted together.
+    pub message: String,
+    pub hint: Option<String>,
+    /// The field, from the subject's root.
+    pub path: Path,
+    pub subject: Option<Arc<Subject>>,
+}
+
+impl Diagnostic {
+    pub fn new(severity: Severity, code: Code, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { severity, code, message: message.into(), hint: None, path: Path::default(), subject: None }
+    }
+
+    pub fn error(code: Code, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(Severity::Error, code, message)
+    }
+
+    pub fn warning(code: Code, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(Severity::Warning, code, message)
+    }
+
+    pub fn hint(mut self, hint: impl Into<String>) -> Diagnostic {
+        self.hint = Some(hint.into());
+        self
+    }
+
+    pub fn at(mut self, path: impl Into<Path>) -> Diagnostic {
+        self.path = path.into();
+        self
+    }
+
+    /// Sets the subject, unless the finding has one.
+    pub fn about(self, subject: &Arc<Subject>) -> Diagnostic {
+        self.within(subject, &Path::default())
+    }
+
+    /// As [`about`](Self::about), for a finding whose path starts at `prefix` in the subject.
+    pub fn within(mut self, subject: &Arc<Subject>, prefix: &Path) -> Diagnostic {
+        if self.subject.is_none() {
+            self.subject = Some(subject.clone());
+            self.path = prefix.join(&self.path);
+        }
+        self
+    }
+
+    /// Points at a byte of a file that could not be read further.
+    pub fn at_offset(self, file: &Arc<SourceFile>, offset: usize) -> Diagnostic {
+        let subject = Subject { label: String::new(), file: file.clone(), span: offset..offset, path: Path::default() };
+        self.about(&Arc::new(subject))
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+pub type Findings = Vec<Diagnostic>;
+
+pub fn has_errors(findings: &[Diagnostic]) -> bool {
+    findings.iter().any(Diagnostic::is_error)
+}
+
+/// Runs a check whose findings are about `subject`.
+pub fn about<T>(subject: &Arc<Subject>, findings: &mut Findings, check: impl FnOnce(&mut Findings) -> T) -> T {
+    let mut found = Findings::new();
+    let result = check(&mut found);
+    findings.extend(found.into_iter().map(|finding| finding.about(subject)));
+    result
+}
+
+/// The candidate that `word` is most likely a misspelling of.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let allowed = (word.len() / 3).clamp(1, 4);
+    let plausible = candidates.into_iter().filter(|name| name.len().abs_diff(word.len()) <= allowed);
+    let distances = plausible.map(|name| (strsim::damerau_levenshtein(&word, &name.to_lowercase()), name));
+    distances.min_by_key(|(distance, _)| *distance).filter(|(distance, _)| *distance <= allowed).map(|(_, name)| name)
+}
+
+/// `1 Pod`, `2 Pods`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The first few names, and how many more there are.
+pub fn some_of<T: AsRef<str>>(names: &[T], shown: usize) -> String {
+    let first = names.iter().take(shown).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+    if names.len() > shown { format!("{first} and {} more", names.len() - shown) } else { first }
+}
+
+/// Text from the input, made safe to show on one line of a terminal.
+pub fn printable(text: &str) -> String {
+    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let mut out = String::with_capacity(text.len());
+    for character in text.chars() {
+        if is_unsafe(character) { out.extend(character.escape_default()) } else { out.push(character) }
+    }
+    out
+}

@@ -1,0 +1,5 @@
+//! Does offline what OpenKruise's SidecarSet and KusionStack's PodDecoration do in a cluster.
+
+mod diagnostic;
+mod limits;
+mod value;

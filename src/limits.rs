@@ -1,0 +1,20 @@
+//! The stated limits on input. `docs/limits.md` lists them for users.
+
+/// All files and standard input of one run.
+pub const INPUT_BYTES: usize = 2 << 30;
+/// Documents in one file or stream.
+pub const DOCUMENTS: usize = 1_000_000;
+/// One document, or one item of a JSON List given to `plan --from`.
+pub const DOCUMENT_BYTES: usize = 64 << 20;
+/// Keys, values and collections in one document.
+pub const DOCUMENT_NODES: usize = 4_000_000;
+/// Collections inside collections.
+pub const NESTING: usize = 256;
+/// How many times its written size a document may grow through aliases.
+pub const ALIAS_GROWTH: usize = 100;
+/// Nodes that aliases may add to any document, however small.
+pub const ALIAS_ALLOWANCE: usize = 10_000;
+/// Parentheses, calls and signs inside each other in a resource expression.
+pub const EXPRESSION_DEPTH: usize = 64;
+/// Pods made from `replicas` in one run.
+pub const EXPANDED_PODS: usize = 200_000;
