@@ -3,3 +3,4 @@
 mod diagnostic;
 mod limits;
 mod value;
+mod yaml;

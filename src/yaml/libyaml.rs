@@ -1,0 +1,104 @@
+//! Feeds the tree from libyaml's events.
+
+use std::borrow::Cow;
+
+use libyaml_safer::{Encoding, EventData, MappingStyle, Parser, ScalarStyle, SequenceStyle};
+
+use super::tree::{Builder, Collection, Form, Node, Quoting};
+use super::{Error, lines};
+
+/// How much text may be read again for the sake of `\'`.
+const REREAD_BYTES: usize = 64 << 20;
+
+/// The first document of `text`, which ends in a line break, and where it ends.
+pub fn parse(text: &str) -> Result<(Node, usize), Error> {
+    let (mut text, mut apostrophe) = (Cow::Borrowed(text), None);
+    let mut attempts = REREAD_BYTES / text.len().max(1);
+    loop {
+        // The parser panics on a few malformed tags and directives.
+        let result = std::panic::catch_unwind(|| read(&text, apostrophe)).unwrap_or_else(|_| {
+            Err(Error::syntax(text.find('!').unwrap_or(0), "a tag here is malformed; put a space after it"))
+        });
+        // kubectl takes `\'` in double quotes and libyaml does not. An unused character of the same length stands in.
+        let at = match &result {
+            Err(error) if attempts > 0 && error.message.contains("unknown escape") => error.offset,
+            _ => return result,
+        };
+        let is_unused = |c: &char| !text.contains(*c) && !text.to_lowercase().contains(&format!("{:04x}", *c as u32));
+        apostrophe = apostrophe.or_else(|| ('\u{7f0}'..='\u{7ff}').find(is_unused));
+        match apostrophe.filter(|_| text.get(at..at + 2) == Some("\\'")) {
+            Some(stand_in) => text.to_mut().replace_range(at..at + 2, &stand_in.to_string()),
+            None => return result,
+        }
+        attempts -= 1;
+    }
+}
+
+fn read(text: &str, apostrophe: Option<char>) -> Result<(Node, usize), Error> {
+    let mut parser = Parser::new();
+    parser.set_input(text.as_bytes());
+    parser.set_encoding(Encoding::Utf8);
+    let mut builder = Builder::default();
+    let form = |is_flow: bool| if is_flow { Form::Flow } else { Form::Block };
+    loop {
+        let event = parser.parse().map_err(|error| describe(text, &error))?;
+        let (start, end) = (event.start_mark.index as usize, event.end_mark.index as usize);
+        match event.data {
+            EventData::StreamStart { .. } => {}
+            EventData::DocumentStart { version_directive: None, tag_directives, .. } if tag_directives.is_empty() => {}
+            EventData::DocumentStart { .. } => return Err(Error::syntax(start, "kubectl does not read directives")),
+            EventData::DocumentEnd { .. } | EventData::StreamEnd => return Ok((builder.into_root(), end)),
+            EventData::Alias { anchor } => builder.alias(start..end, &anchor)?,
+            EventData::Scalar { anchor, tag, value, style, .. } => {
+                let (quoting, end) = match style {
+                    ScalarStyle::SingleQuoted => (Quoting::Single, end),
+                    ScalarStyle::DoubleQuoted => (Quoting::Double, end),
+                    ScalarStyle::Literal | ScalarStyle::Folded => {
+                        (Quoting::Block, start + block_length(&text[start..end]))
+                    }
+                    _ => (Quoting::Plain, end),
+                };
+                let value = apostrophe.map(|stand_in| value.replace(stand_in, "'")).unwrap_or(value);
+                builder.scalar(start..end, &value, quoting, tag.as_deref(), anchor)?;
+            }
+            EventData::SequenceStart { anchor, style, .. } => {
+                builder.open(Collection::List, form(style == SequenceStyle::Flow), start, anchor)?;
+            }
+            EventData::MappingStart { anchor, style, .. } => {
+                builder.open(Collection::Map, form(style == MappingStyle::Flow), start, anchor)?;
+            }
+            EventData::SequenceEnd | EventData::MappingEnd => {
+                // The `]` that ends `[a: b]` also ends the mapping inside it, with an empty span or none.
+                let is_bracket = end == start + 1 && matches!(text.as_bytes().get(start), Some(b']' | b'}'));
+                builder.close(is_bracket.then_some(end))?;
+            }
+        }
+    }
+}
+
+/// A block scalar's length without the empty lines after it, unless `+` makes them part of it.
+fn block_length(source: &str) -> usize {
+    let indicators = source.split_once(['|', '>']).map_or("", |(_, rest)| rest);
+    let keeps =
+        indicators.bytes().take(2).take_while(|byte| matches!(byte, b'+' | b'1'..=b'9')).any(|byte| byte == b'+');
+    if keeps { lines::without_break(source).len() } else { source.trim_end_matches(['\n', '\r']).len() }
+}
+
+fn describe(text: &str, error: &libyaml_safer::Error) -> Error {
+    let Some(mark) = error.problem_mark() else {
+        let is_refused =
+            |c: char| (c.is_control() && !"\t\n\r\u{85}".contains(c)) || matches!(c, '\u{fffe}' | '\u{ffff}');
+        return Error::syntax(text.find(is_refused).unwrap_or(0), "YAML allows no raw control character");
+    };
+    let mut offset = mark.index as usize;
+    // An unclosed quote or a missing colon is noticed long after the place to mend.
+    let is_late = offset >= text.len() || error.problem().contains("expected ':'");
+    if let Some(context) = error.context_mark().filter(|_| is_late) {
+        offset = context.index as usize;
+    }
+    let message = match error.context().filter(|context| !context.is_empty()) {
+        Some(context) => format!("invalid YAML: {} {context}", error.problem()),
+        None => format!("invalid YAML: {}", error.problem()),
+    };
+    Error::syntax(offset, message)
+}

@@ -1,0 +1,137 @@
+//! Text to values with positions, and values back to the smallest edit. Knows nothing of Kubernetes, except that it
+//! reads YAML the way kubectl does.
+
+mod emit;
+mod encoding;
+mod json;
+mod libyaml;
+mod lines;
+pub mod residue;
+mod scalar;
+mod splice;
+mod stream;
+mod style;
+mod tree;
+
+use std::borrow::Cow;
+
+pub use emit::print;
+pub use encoding::{Encoding, decode};
+pub use stream::{Chunk, Syntax, split};
+pub use tree::Node;
+
+use crate::diagnostic::Code;
+use crate::limits;
+use crate::value::Value;
+use style::Style;
+
+/// Why text could not be read.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    pub code: Code,
+    pub message: String,
+    /// In bytes from the start of the text given.
+    pub offset: usize,
+}
+
+impl Error {
+    fn syntax(offset: usize, message: impl Into<String>) -> Error {
+        Error { code: Code::Syntax, message: message.into(), offset }
+    }
+
+    fn limit(offset: usize, message: impl Into<String>) -> Error {
+        Error { code: Code::Limit, message: message.into(), offset }
+    }
+}
+
+/// No edit was found that reads back as the wanted value.
+#[derive(Debug, thiserror::Error)]
+#[error("this document's layout cannot be edited safely")]
+pub struct Uneditable;
+
+/// One document: its text, and the tree that was read from it.
+pub struct Document<'a> {
+    text: Cow<'a, str>,
+    syntax: Syntax,
+    root: Node,
+    /// Where reading stopped.
+    end: usize,
+}
+
+impl<'a> Document<'a> {
+    pub fn parse(text: impl Into<Cow<'a, str>>, syntax: Syntax) -> Result<Document<'a>, Error> {
+        let text = text.into();
+        check_size(&text)?;
+        let (root, end) = match syntax {
+            Syntax::Json => (json::parse(&text)?, text.len()),
+            Syntax::Yaml => libyaml::parse(&lines::terminated(&text))?,
+        };
+        Ok(Document { text, syntax, root, end })
+    }
+
+    /// Reads other text in this document's syntax.
+    pub fn reread(&self, text: String) -> Result<Document<'static>, Error> {
+        Document::parse(text, self.syntax)
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn into_text(self) -> Cow<'a, str> {
+        self.text
+    }
+
+    pub fn root(&self) -> &Node {
+        &self.root
+    }
+
+    pub fn value(&self) -> &Value {
+        &self.root.value
+    }
+
+    /// Where there is content after the document's end, which kubectl never reads.
+    pub fn ignored_text(&self) -> Option<usize> {
+        let mut offset = self.end;
+        for line in self.text.get(self.end..)?.split_inclusive(['\n', '\r']) {
+            let content = line.trim();
+            if !(content.is_empty() || content.starts_with(['#', '%']) || matches!(content, "..." | "---")) {
+                return Some(offset);
+            }
+            offset += line.len();
+        }
+        None
+    }
+
+    /// The document changed as little as possible to hold `wanted`, and read back to prove that it does.
+    pub fn edit(&self, wanted: &Value) -> Result<Document<'static>, Uneditable> {
+        let style = Style::of(&self.text, &self.root, self.syntax);
+        let attempt = |style: Style| {
+            let edited = self.reread(self.splice(wanted, &style)?).ok()?;
+            (edited.value() == wanted).then_some(edited)
+        };
+        attempt(style).or_else(|| attempt(style.cautious())).ok_or(Uneditable)
+    }
+
+    /// The text that [`edit`](Self::edit) tries first, not read back.
+    pub fn draft(&self, wanted: &Value) -> Option<String> {
+        self.splice(wanted, &Style::of(&self.text, &self.root, self.syntax))
+    }
+
+    fn splice(&self, wanted: &Value, style: &Style) -> Option<String> {
+        let source = lines::terminated(&self.text);
+        let mut text = splice::splice(&source, &self.root, wanted, style)?;
+        if source.len() > self.text.len() {
+            text.truncate(lines::without_break(&text).len());
+        }
+        Some(text)
+    }
+}
+
+pub fn check_size(text: &str) -> Result<(), Error> {
+    if text.len() > limits::DOCUMENT_BYTES {
+        return Err(Error::limit(0, format!("this document is larger than {} MiB", limits::DOCUMENT_BYTES >> 20)));
+    }
+    Ok(())
+}

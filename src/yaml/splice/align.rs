@@ -1,0 +1,106 @@
+//! Which members of a collection stay, go and come.
+
+use std::collections::HashMap;
+
+use crate::value::Value;
+use crate::yaml::tree::{self, Node, Shape};
+
+pub struct Member<'a> {
+    pub key: Option<&'a Node>,
+    pub node: &'a Node,
+    /// Nothing if the member goes.
+    pub wanted: Option<&'a Value>,
+}
+
+pub struct Addition<'a> {
+    /// How many written members come before it.
+    pub gap: usize,
+    pub key: Option<&'a str>,
+    pub value: &'a Value,
+}
+
+pub struct Alignment<'a> {
+    pub members: Vec<Member<'a>>,
+    /// In order of their gaps.
+    pub additions: Vec<Addition<'a>>,
+}
+
+impl<'a> Alignment<'a> {
+    /// Nothing if the node has to be written anew.
+    pub fn of(node: &'a Node, wanted: &'a Value) -> Option<Alignment<'a>> {
+        let alignment = match (&node.shape, wanted) {
+            (Shape::List(_, items), Value::List(wanted)) => align_list(items, wanted),
+            (Shape::Map(..), Value::Map(_)) => align_map(node, wanted)?,
+            _ => return None,
+        };
+        alignment.members.iter().any(|member| member.wanted.is_some()).then_some(alignment)
+    }
+
+    pub fn added_at(&self, gap: usize) -> &[Addition<'a>] {
+        let from = self.additions.partition_point(|addition| addition.gap < gap);
+        &self.additions[from..self.additions.partition_point(|addition| addition.gap <= gap)]
+    }
+}
+
+/// Items correspond by position if that keeps every `name`, and otherwise by `name` or equality.
+fn align_list<'a>(items: &'a [Node], wanted: &'a [Value]) -> Alignment<'a> {
+    let mut members: Vec<Member> = items.iter().map(|node| Member { key: None, node, wanted: None }).collect();
+    let mut additions = Vec::new();
+    let by_position = items.len() == wanted.len() && items.iter().zip(wanted).all(|(a, b)| a.value.name() == b.name());
+    let mut next = 0;
+    for value in wanted {
+        let corresponds = |item: &Node| match value.name() {
+            "" => by_position || item.value == *value,
+            name => item.value.name() == name,
+        };
+        match items[next..].iter().position(corresponds) {
+            Some(skipped) => {
+                members[next + skipped].wanted = Some(value);
+                next += skipped + 1;
+            }
+            None => additions.push(Addition { gap: next, key: None, value }),
+        }
+    }
+    Alignment { members, additions }
+}
+
+fn align_map<'a>(node: &'a Node, wanted: &'a Value) -> Option<Alignment<'a>> {
+    let pairs = node.pairs();
+    let (present, lookup) = (node.value.lookup(), wanted.lookup());
+    // The member that gives each key its value: the last to write it, `<<` included.
+    let mut source: HashMap<&str, usize> = HashMap::with_capacity(pairs.len());
+    let mut has_merge = false;
+    for (position, [key, value]) in pairs.iter().enumerate() {
+        if key.shape != Shape::MergeKey {
+            source.insert(key.value.str(), position);
+            continue;
+        }
+        has_merge = true;
+        for (name, _) in tree::merged(value).iter().flat_map(|merged| merged.value.entries()) {
+            lookup.get(name)?;
+            source.remove(name.as_str());
+        }
+    }
+    let member = |(position, [key, node]): (usize, &'a [Node; 2])| {
+        let name = key.value.str();
+        let wanted = match lookup.get(name) {
+            _ if key.shape == Shape::MergeKey => Some(&node.value),
+            Some(_) if source.get(name) != Some(&position) => Some(&node.value),
+            wanted => wanted,
+        };
+        Member { key: Some(key), node, wanted }
+    };
+    let members = pairs.iter().enumerate().map(member).collect();
+
+    let mut additions = Vec::new();
+    // Only a key after `<<` overrides it.
+    let mut gap = if has_merge { pairs.len() } else { 0 };
+    for (key, value) in wanted.entries() {
+        match source.get(key.as_str()) {
+            Some(position) => gap = gap.max(position + 1),
+            None if present.get(key) == Some(value) => {}
+            None => additions.push(Addition { gap, key: Some(key), value }),
+        }
+    }
+    Some(Alignment { members, additions })
+}

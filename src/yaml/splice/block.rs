@@ -1,0 +1,101 @@
+//! Edits of block collections, which are made of whole lines.
+
+use super::align::{Addition, Alignment};
+use super::{Slot, Splicer};
+use crate::yaml::lines;
+use crate::yaml::tree::Node;
+
+/// Where a member is written.
+#[derive(Clone, Copy)]
+pub struct Row {
+    /// Of the key or dash.
+    pub start: usize,
+    pub indicator_end: usize,
+    pub end: usize,
+}
+
+/// Nothing for a mapping with explicit `?` keys.
+pub fn rows(text: &str, node: &Node) -> Option<Vec<Row>> {
+    if node.value.is_map() {
+        let row = |[key, value]: &[Node; 2]| {
+            let indicator_end = lines::after_colon(text, key.span.end)?;
+            Some(Row { start: key.span.start, indicator_end, end: value.span.end.max(indicator_end) })
+        };
+        return node.pairs().iter().map(row).collect();
+    }
+    let mut end = node.span.start;
+    let row = |item: &Node| {
+        let start = lines::next_dash(text, end)?;
+        end = item.span.end.max(start + 1);
+        Some(Row { start, indicator_end: start + 1, end })
+    };
+    node.children().iter().map(row).collect()
+}
+
+impl<'a> Splicer<'a> {
+    /// Gives nothing, and edits nothing, if the collection has to be written anew.
+    pub(super) fn block(&mut self, node: &'a Node, alignment: &Alignment<'a>) -> Option<()> {
+        let text = self.text;
+        let rows = rows(text, node)?;
+        let first = rows.first()?.start;
+        let column = lines::column(text, first);
+        // In `- a: 1` the first row shares its line with a dash, so nothing can go above it, and if it goes the next
+        // row must move up.
+        let shares_line = lines::margin(text, first).is_none();
+        let first_kept = alignment.members.iter().position(|member| member.wanted.is_some())?;
+        let first_gap = if shares_line { first_kept + 1 } else { 0 };
+        if node.value.is_list() && alignment.additions.first().is_some_and(|addition| addition.gap < first_gap) {
+            return None;
+        }
+        if shares_line {
+            self.edit(first..rows[first_kept].start, String::new());
+        } else {
+            let line = lines::before_leading_comments(text, first - column, column);
+            self.add_rows(line, alignment.added_at(0), column);
+        }
+
+        for (position, (member, row)) in alignment.members.iter().zip(&rows).enumerate() {
+            let (indicator_end, after) = (row.indicator_end, lines::next(text, row.end));
+            match (member.wanted, member.key) {
+                (Some(wanted), Some(key)) => {
+                    self.node(key, &key.value, Slot::Flow { margin: None });
+                    self.node(member.node, wanted, Slot::Key { column, indicator_end });
+                }
+                (Some(wanted), None) => self.node(member.node, wanted, Slot::Dash { column, indicator_end }),
+                (None, key) => {
+                    key.into_iter().chain([member.node]).for_each(|node| self.forget(node));
+                    match key {
+                        Some(_) => self.note_removed_items(member.node),
+                        None => self.note_removed(member.node, *row),
+                    }
+                    if position >= first_gap {
+                        self.edit(self.first_line(*row)..after, String::new());
+                    }
+                }
+            }
+            let gaps = if position + 1 == first_gap { 0 } else { (position + 1).max(first_gap) }..=position + 1;
+            for gap in gaps {
+                self.add_rows(lines::past_inner_comments(text, after, column), alignment.added_at(gap), column);
+            }
+        }
+        Some(())
+    }
+
+    /// Where a row's lines start. One that moves takes the comments above it along.
+    fn first_line(&self, row: Row) -> usize {
+        let line = lines::start(self.text, row.start);
+        let moves = self.moved_dashes.contains(&row.start);
+        if moves { lines::before_leading_comments(self.text, line, row.start - line) } else { line }
+    }
+
+    fn add_rows(&mut self, line: usize, additions: &[Addition<'a>], column: usize) {
+        for &Addition { key, value, .. } in additions {
+            let text = self.emit(|emitter| match key {
+                Some(key) => emitter.entry(key, value, column),
+                None => emitter.item(value, column),
+            });
+            self.inserted.extend(if key.is_some() { value.items() } else { std::slice::from_ref(value) });
+            self.edit(line..line, text);
+        }
+    }
+}

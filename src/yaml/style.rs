@@ -1,0 +1,105 @@
+//! How a document is laid out, so that new text can follow it.
+
+use super::tree::{Form, Node, Shape};
+use super::{Syntax, lines};
+
+#[derive(Clone, Copy)]
+pub struct Style<'a> {
+    pub newline: &'static str,
+    /// From a key to the keys below it.
+    pub indent: usize,
+    /// From a key to the dashes below it.
+    pub list_indent: usize,
+    /// From a dash to its item.
+    pub item_indent: usize,
+    pub json: Option<JsonStyle<'a>>,
+    /// Whether text of several lines may be written as a `|` block.
+    pub literals: bool,
+    /// Whether to use only forms whose meaning cannot depend on the text around them.
+    pub is_cautious: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct JsonStyle<'a> {
+    /// One level of indentation.
+    pub unit: &'a str,
+    pub is_spaced: bool,
+}
+
+impl Default for Style<'_> {
+    fn default() -> Self {
+        Style {
+            newline: "\n",
+            indent: 2,
+            list_indent: 0,
+            item_indent: 2,
+            json: None,
+            literals: true,
+            is_cautious: false,
+        }
+    }
+}
+
+impl<'a> Style<'a> {
+    pub fn of(text: &'a str, root: &Node, syntax: Syntax) -> Style<'a> {
+        let mut found = Found::default();
+        found.search(text, root);
+        let default = Style::default();
+        Style {
+            newline: lines::newline(text),
+            indent: found.indent.unwrap_or(default.indent),
+            list_indent: found.list_indent.unwrap_or(default.list_indent),
+            item_indent: found.item_indent.unwrap_or(default.item_indent),
+            json: json_style(text, root, syntax),
+            // Readers disagree about a block that ends a file without a line break.
+            literals: text.ends_with(['\n', '\r']),
+            is_cautious: false,
+        }
+    }
+
+    pub fn cautious(self) -> Style<'a> {
+        Style { literals: false, is_cautious: true, ..self }
+    }
+}
+
+/// JSON after a `---` line is read as YAML, but stays JSON.
+fn json_style<'a>(text: &'a str, root: &Node, syntax: Syntax) -> Option<JsonStyle<'a>> {
+    let [key, value] = root.pairs().first()?;
+    let is_json = syntax == Syntax::Json
+        || (matches!(root.shape, Shape::Map(Form::Flow, _)) && text[key.span.start..].starts_with('"'));
+    let outer = lines::margin(text, root.span.start).unwrap_or("");
+    let unit = lines::margin(text, key.span.start).map_or("  ", |margin| margin.strip_prefix(outer).unwrap_or(margin));
+    is_json.then_some(JsonStyle { unit, is_spaced: value.span.start > key.span.end + 1 })
+}
+
+#[derive(Default)]
+struct Found {
+    indent: Option<usize>,
+    list_indent: Option<usize>,
+    item_indent: Option<usize>,
+}
+
+impl Found {
+    fn search(&mut self, text: &str, node: &Node) {
+        let is_complete = self.indent.is_some() && self.list_indent.is_some() && self.item_indent.is_some();
+        if is_complete || !matches!(node.shape, Shape::Map(Form::Block, _) | Shape::List(Form::Block, _)) {
+            return;
+        }
+        for [key, value] in node.pairs() {
+            let from_key = |offset: usize| lines::column(text, offset).checked_sub(lines::column(text, key.span.start));
+            match (&value.shape, value.children().first()) {
+                (Shape::Map(Form::Block, _), Some(first)) => {
+                    self.indent = self.indent.or(from_key(first.span.start).filter(|indent| *indent > 0));
+                }
+                (Shape::List(Form::Block, _), Some(first)) => {
+                    let Some(dash) = lines::next_dash(text, value.span.start) else { continue };
+                    let gap = text.get(dash..first.span.start).filter(|gap| gap.len() > 1 && !lines::has_break(gap));
+                    self.list_indent = self.list_indent.or(from_key(dash));
+                    self.item_indent = self.item_indent.or(gap.map(str::len));
+                }
+                _ => {}
+            }
+        }
+        node.children().iter().for_each(|child| self.search(text, child));
+    }
+}
