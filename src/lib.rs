@@ -1,6 +1,7 @@
 //! Does offline what OpenKruise's SidecarSet and KusionStack's PodDecoration do in a cluster.
 
 mod diagnostic;
+mod kube;
 mod limits;
 mod value;
 mod yaml;

@@ -1,0 +1,94 @@
+//! Checks a policy against its type, keeping the author's order and spelling.
+
+use super::{Era, Field, fields};
+use crate::diagnostic::{Code, Diagnostic, Findings, nearest, some_of};
+use crate::kube::{Dialect, Quantity};
+use crate::value::{At, Entry, Value, object};
+
+/// The value without nulls, unknown fields and values of the wrong type, which are reported. `era` is that of the
+/// controller that would read it.
+pub fn decode(value: &Value, kind: &str, era: Era, dialect: Dialect, findings: &mut Findings) -> Value {
+    Decoder { era, dialect, findings }.value(value, kind, At::Root)
+}
+
+struct Decoder<'a> {
+    era: Era,
+    dialect: Dialect,
+    findings: &'a mut Findings,
+}
+
+impl Decoder<'_> {
+    fn value(&mut self, value: &Value, kind: &str, at: At) -> Value {
+        let present = || value.entries().iter().filter(|(_, child)| !child.is_null());
+        let fits_i32 = || value.int().is_some_and(|number| i32::try_from(number).is_ok());
+        let expected = match (kind.strip_prefix("[]"), kind.strip_prefix("map:"), fields(kind)) {
+            (Some(item), ..) if value.is_list() => {
+                return value.items().iter().enumerate().map(|(i, v)| self.value(v, item, at.index(i))).collect();
+            }
+            (_, Some(member), _) if value.is_map() => {
+                return present().map(|(key, v)| (key.clone(), self.value(v, member, at.key(key)))).collect();
+            }
+            (.., Some(known)) if value.is_map() => {
+                return present().filter_map(|entry| self.field(entry, known, at)).collect();
+            }
+            // Go reads a null list item as an empty one.
+            (.., Some(_)) if value.is_null() => return object! {},
+            _ if value.is_null() && kind == "string" => return "".into(),
+            (Some(_), ..) => "a list",
+            (_, Some(_), _) | (.., Some(_)) => "a mapping",
+            _ => match kind {
+                "string" | "Time" if value.as_str().is_none() => "a string",
+                "bool" if !matches!(value, Value::Bool(_)) => "true or false",
+                "int32" if !fits_i32() => "a 32-bit whole number",
+                "int64" if value.int().is_none() => "a whole number",
+                "IntOrString" if !fits_i32() && value.as_str().is_none() => "a whole number or a string",
+                "Quantity" if Quantity::of(value).is_none() => Quantity::EXPECTED,
+                _ => return value.clone(),
+            },
+        };
+        let is_collection = value.is_map() || value.is_list();
+        let found = if is_collection { value.type_name().into() } else { format!("{} ({value})", value.type_name()) };
+        let hint = match (expected, value) {
+            ("a string", Value::Bool(_) | Value::Int(_) | Value::Float(_)) => {
+                "put it in quotes; unquoted, YAML reads `on`, `yes`, `0644` and the like as booleans and numbers".into()
+            }
+            ("a list", Value::Map(_)) => "start each item with `- `".into(),
+            _ => match fields(kind) {
+                Some(known) => format!(
+                    "write a mapping with fields such as {}",
+                    some_of(&Vec::from_iter(known.iter().map(|field| field.name)), 6)
+                ),
+                None => format!("write {expected} here"),
+            },
+        };
+        self.findings
+            .push(Diagnostic::error(Code::WrongType, format!("expected {expected}, found {found}")).at(at).hint(hint));
+        Value::Null
+    }
+
+    fn field(&mut self, (key, value): &Entry, known: &[Field], parent: At) -> Option<Entry> {
+        let at = parent.key(key);
+        let Some(field) = known.iter().find(|field| field.name == key) else {
+            let hint = match nearest(key, known.iter().map(|field| field.name)) {
+                Some(near) => format!("did you mean `{near}`?"),
+                None => "remove it, or check its indentation".into(),
+            };
+            self.findings.push(
+                Diagnostic::warning(Code::UnknownField, format!("unknown field `{key}` is dropped")).at(at).hint(hint),
+            );
+            return None;
+        };
+        if field.since > self.era {
+            let project = if self.era == Era::V1_22 { "Kuperator" } else { "Kruise" };
+            let is_kept = self.dialect.keeps_newer_fields();
+            let fate =
+                if is_kept { "podgraft keeps it, but it is in no revision hash" } else { "so does --as-released" };
+            let message = format!("{project} is built on Kubernetes types older than `{key}` and drops it; {fate}");
+            self.findings.push(Diagnostic::warning(Code::NewerField, message).at(at));
+            if !is_kept {
+                return None;
+            }
+        }
+        Some((key.clone(), self.value(value, field.kind, at))).filter(|(_, value)| !value.is_null())
+    }
+}
