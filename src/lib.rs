@@ -3,5 +3,6 @@
 mod diagnostic;
 mod kube;
 mod limits;
+mod manifest;
 mod value;
 mod yaml;

@@ -1,0 +1,155 @@
+//! One input, cut into documents.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde_json::value::RawValue;
+
+use super::Object;
+use super::object::objects_in;
+use crate::diagnostic::{Code, Diagnostic, SourceFile};
+use crate::value::{Path, Value, object};
+use crate::yaml::{self, Chunk, Document, Encoding, Syntax};
+
+pub struct Source {
+    pub file: Arc<SourceFile>,
+    pub encoding: Encoding,
+    pub chunks: Vec<Chunk>,
+}
+
+/// A document and the objects in it: one, none if it is empty, or a List's items.
+pub struct Parsed<'a> {
+    pub document: Document<'a>,
+    pub objects: Vec<Object>,
+}
+
+/// An item of a JSON List, not yet read.
+pub struct LazyItem<'a> {
+    source: &'a Source,
+    span: Range<usize>,
+    list: Value,
+}
+
+impl Source {
+    pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Source, Diagnostic> {
+        let (text, encoding) = yaml::decode(bytes).map_err(|fault| {
+            let offset = fault.readable.len();
+            let file = Arc::new(SourceFile { name: name.into(), text: fault.readable });
+            Diagnostic::error(Code::Encoding, fault.message).at_offset(&file, offset).hint("save the file as UTF-8")
+        })?;
+        let file = Arc::new(SourceFile { name: name.into(), text });
+        let chunks = yaml::split(&file.text).map_err(|error| unreadable(&file, 0..file.text.len(), error))?;
+        Ok(Source { file, encoding, chunks })
+    }
+
+    pub fn text(&self, chunk: &Chunk) -> &str {
+        &self.file.text[chunk.body.clone()]
+    }
+
+    pub fn is_json(&self) -> bool {
+        !self.chunks.is_empty() && self.chunks.iter().all(|chunk| chunk.syntax == Syntax::Json)
+    }
+
+    pub fn document(&self, chunk: &Chunk) -> Result<Document<'_>, Diagnostic> {
+        Document::parse(self.text(chunk), chunk.syntax)
+            .map_err(|error| unreadable(&self.file, chunk.body.clone(), error))
+    }
+
+    pub fn parse(&self, chunk: &Chunk) -> Result<Parsed<'_>, Diagnostic> {
+        let document = self.document(chunk)?;
+        let objects = objects_in(document.value(), &Value::Null, &self.file, &chunk.body, Path::default())?;
+        Ok(Parsed { document, objects })
+    }
+
+    /// The object at `path` in one of its documents, if anything is there.
+    pub fn object_at(&self, chunk: &Chunk, document: &Document, path: Path) -> Result<Option<Object>, Diagnostic> {
+        Ok(objects_in(path.read(document.value()), &Value::Null, &self.file, &chunk.body, path.clone())?.pop())
+    }
+
+    /// The objects in a new value of one of its documents, with Lists opened.
+    pub fn flatten(&self, chunk: &Chunk, value: &Value) -> Result<Vec<Value>, Diagnostic> {
+        Ok(objects_in(value, &Value::Null, &self.file, &chunk.body, Path::default())?
+            .iter()
+            .map(Object::standalone)
+            .collect())
+    }
+
+    /// The items of a JSON List, so that a cluster dump never has to be in memory as a whole tree.
+    pub fn lazy_items(&self, chunk: &Chunk) -> Option<Vec<LazyItem<'_>>> {
+        #[derive(serde::Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct List<'a> {
+            api_version: String,
+            kind: String,
+            #[serde(borrow)]
+            items: Vec<&'a RawValue>,
+        }
+        let text = Some(self.text(chunk)).filter(|_| chunk.syntax == Syntax::Json)?;
+        let parsed = serde_json::from_str::<List>(text).ok().filter(|list| list.kind.ends_with("List"))?;
+        let list = object! { "apiVersion" => parsed.api_version, "kind" => parsed.kind };
+        let item = |raw: &RawValue| {
+            let start = raw.get().as_ptr().addr() - self.file.text.as_ptr().addr();
+            LazyItem { source: self, span: start..start + raw.get().len(), list: list.clone() }
+        };
+        Some(parsed.items.into_iter().map(item).collect())
+    }
+}
+
+impl LazyItem<'_> {
+    pub fn objects(&self) -> Result<Vec<Object>, Diagnostic> {
+        let chunk = Chunk { start: self.span.start, body: self.span.clone(), syntax: Syntax::Json };
+        let text = self.source.text(&chunk);
+        // The slower reader allows deeper nesting, and says where a fault is.
+        let value = match yaml::check_size(text).ok().and_then(|()| Value::from_json(text).ok()) {
+            Some(value) => value,
+            None => self.source.document(&chunk)?.value().clone(),
+        };
+        objects_in(&value, &self.list, &self.source.file, &self.span, Path::default())
+    }
+}
+
+/// A fault in the document at `span`, named for its cause where that can be told.
+fn unreadable(file: &Arc<SourceFile>, span: Range<usize>, error: yaml::Error) -> Diagnostic {
+    let text = &file.text[span.clone()];
+    let line_start = text.as_bytes()[..error.offset.min(text.len())].iter().rposition(|byte| *byte == b'\n');
+    let line = text[line_start.map_or(0, |at| at + 1)..].lines().next().unwrap_or("");
+    let find_line = |is_cause: &dyn Fn(&str) -> bool| {
+        let start = |line: &str| line.trim_start().as_ptr().addr() - text.as_ptr().addr();
+        text.lines().find(|line| is_cause(line)).map(start).filter(|_| error.code == Code::Syntax)
+    };
+    let is_action = |line: &str| {
+        let opens =
+            |before: &str| !before.contains(['"', '\'', '#']) && (before.is_empty() || before.ends_with([' ', '-']));
+        line.split_once("{{").is_some_and(|(before, _)| opens(before))
+    };
+    let is_ellipsis =
+        |line: &str| line.starts_with(' ') && matches!(line.trim_matches([' ', '-', '\r']), "..." | "...." | "…");
+
+    let (offset, finding) = if let Some(offset) =
+        find_line(&is_action).filter(|at| *at <= error.offset || line.contains("{{"))
+    {
+        let finding = Diagnostic::error(Code::HelmTemplate, "this is an unrendered Helm or Go template, not YAML");
+        (
+            offset,
+            finding
+                .hint("render it first: `helm template CHART | podgraft inject`, or use podgraft as a post-renderer"),
+        )
+    } else if let Some(offset) = find_line(&|line| line.starts_with("<<<<<<< ")) {
+        (offset, Diagnostic::error(Code::Syntax, "this is an unresolved merge conflict").hint("resolve it first"))
+    } else if let Some(offset) = find_line(&is_ellipsis) {
+        let finding = Diagnostic::error(Code::Syntax, "these dots stand for fields that an example left out");
+        (offset, finding.hint("replace them with the real fields, or delete the line"))
+    } else {
+        let hint = match error.code {
+            Code::Limit => "split the document; for `plan --from`, a JSON dump is read item by item",
+            _ if line.trim_start_matches(' ').starts_with('\t') => "indent with spaces, not tabs",
+            _ if line.contains('\u{a0}') => "this line holds a no-break space; replace it with a plain one",
+            _ if error.message.contains("mapping values are not allowed") => {
+                "quote a value that holds `: `, and line keys up with their siblings"
+            }
+            _ => "check the indentation and quoting of this line and the one before it",
+        };
+        (error.offset, Diagnostic::error(error.code, error.message).hint(hint))
+    };
+    finding.at_offset(file, span.start + offset)
+}
