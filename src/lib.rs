@@ -4,5 +4,6 @@ mod diagnostic;
 mod kube;
 mod limits;
 mod manifest;
+mod sidecarset;
 mod value;
 mod yaml;

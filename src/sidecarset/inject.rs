@@ -1,0 +1,145 @@
+//! Puts the chosen revisions of the matching sets into a Pod.
+
+use std::collections::HashSet;
+
+use super::{Revision, Sidecar, SidecarSet, annotations, is_injected};
+use crate::diagnostic::{Code, Diagnostic, Findings};
+use crate::kube::{Gate, Gates, defaults, merge_patch, pod};
+use crate::value::{Path, Value};
+
+#[derive(Clone, Copy)]
+pub struct Injection<'a> {
+    pub set: &'a SidecarSet,
+    pub revision: &'a Revision,
+}
+
+/// A container ready for the Pod.
+struct Built<'a> {
+    set: &'a SidecarSet,
+    sidecar: &'a Sidecar,
+    container: Value,
+}
+
+/// `claims` are the volumes that the Pod's controller will add. An error is a Pod that Kruise refuses.
+pub fn inject(
+    pod: &mut Value,
+    injections: &[Injection],
+    claims: &[&str],
+    gates: &Gates,
+    findings: &mut Findings,
+) -> Result<(), Diagnostic> {
+    patch_annotations(pod, injections, findings)?;
+
+    let names: Vec<&str> =
+        injections.iter().flat_map(|injection| injection.revision.sidecars()).map(Sidecar::name).collect();
+    let mut built = Vec::new();
+    for &Injection { set, revision } in injections {
+        for sidecar in revision.sidecars() {
+            let containers = sidecar.build(pod, &names).map_err(|why| {
+                let message =
+                    format!("the resourcesPolicy of `{}` in SidecarSet {} fails: {why}", sidecar.name(), set.name);
+                Diagnostic::error(Code::InjectionRefused, message).at("spec.containers")
+            })?;
+            built.extend(containers.into_iter().map(|container| Built { set, sidecar, container }));
+        }
+    }
+    let (mut init, mut regular): (Vec<Built>, Vec<Built>) = built.into_iter().partition(|built| built.sidecar.is_init);
+    init.sort_by(|a, b| a.container.name().cmp(b.container.name()));
+    if gates.is_on(Gate::SortSidecars) {
+        regular.sort_by(|a, b| a.container.name().cmp(b.container.name()));
+    }
+
+    let spec = pod.at("spec");
+    place(spec, "containers", regular, findings);
+    place(spec, "initContainers", init, findings);
+    injections.iter().for_each(|injection| add_volumes(spec, injection, claims, findings));
+    add_pull_secrets(spec, injections);
+    annotations::write(pod, injections)
+}
+
+fn patch_annotations(pod: &mut Value, injections: &[Injection], findings: &mut Findings) -> Result<(), Diagnostic> {
+    let original = pod::annotations(pod).clone();
+    for Injection { set, revision } in injections {
+        for patch in revision.content["patchPodMetadata"].items() {
+            for (key, value) in patch["annotations"].entries() {
+                let present = pod::annotations(pod).get(key);
+                let new = match (patch["patchPolicy"].str_or("Retain"), present) {
+                    ("Retain", None) | ("Overwrite", _) => value.clone(),
+                    ("Retain", Some(present)) if present != value && original.get(key).is_none() => {
+                        let message =
+                            format!("several SidecarSets set `{key}`; in a cluster, chance decides which wins");
+                        findings
+                            .push(Diagnostic::warning(Code::UnstableOrder, message).hint("set it in one of them only"));
+                        continue;
+                    }
+                    ("MergePatchJson", _) => merge_patch::apply(&pod::annotations(pod)[key], value.str())
+                        .map_err(|why| {
+                            let message =
+                                format!("SidecarSet {} cannot merge into the annotation `{key}`: {why}", set.name);
+                            Diagnostic::error(Code::InjectionRefused, message).at(pod::annotation_path(key))
+                        })?
+                        .into(),
+                    _ => continue,
+                };
+                pod::annotate(pod, key, new);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A sidecar replaces the Pod's container of its name; the others go before or after the Pod's own.
+fn place(spec: &mut Value, list: &str, built: Vec<Built>, findings: &mut Findings) {
+    if built.is_empty() {
+        return;
+    }
+    let own = spec.at(list).items_mut();
+    let (mut before, mut after) = (Vec::new(), Vec::new());
+    for Built { set, sidecar, container } in built {
+        match own.iter_mut().find(|present| present.name() == container.name()) {
+            Some(present) => {
+                if !is_injected(present) {
+                    let message =
+                        format!("SidecarSet {} replaces the Pod's own container `{}`", set.name, container.name());
+                    let finding = Diagnostic::warning(Code::ReplacesContainer, message).hint("rename one of the two");
+                    findings.push(finding.at(Path::dotted("spec").key(list).named(container.name())));
+                }
+                *present = container;
+            }
+            None if sidecar.goes_first => before.push(container),
+            None => after.push(container),
+        }
+    }
+    own.splice(0..0, before);
+    own.extend(after);
+}
+
+/// Only volumes that a sidecar uses are added, and never over one of the Pod's.
+fn add_volumes(spec: &mut Value, injection: &Injection, claims: &[&str], findings: &mut Findings) {
+    let Injection { set, revision } = injection;
+    for volume in
+        revision.sidecars().flat_map(Sidecar::volumes).filter_map(|name| revision.content["volumes"].named(name))
+    {
+        let name = volume.name();
+        match spec["volumes"].named(name) {
+            Some(present) if defaults::are_alike(present, volume, "volumes", "spec") => {}
+            None if !claims.contains(&name) => spec.at("volumes").push(volume.clone()),
+            _ => {
+                let message = format!("the Pod's volume `{name}` shadows the different one in SidecarSet {}", set.name);
+                let finding =
+                    Diagnostic::warning(Code::ShadowedVolume, message).at(Path::dotted("spec.volumes").named(name));
+                findings.push(finding.hint("the sidecar gets the Pod's; rename one of the two if that is not meant"));
+            }
+        }
+    }
+}
+
+fn add_pull_secrets(spec: &mut Value, injections: &[Injection]) {
+    let added = injections.iter().flat_map(|injection| injection.revision.content["imagePullSecrets"].items());
+    let mut seen = HashSet::new();
+    let secrets: Value =
+        spec["imagePullSecrets"].items().iter().chain(added).filter(|s| seen.insert(s.name())).cloned().collect();
+    if secrets.has_children() {
+        spec.set("imagePullSecrets", secrets);
+    }
+}

@@ -1,0 +1,180 @@
+//! OpenKruise's SidecarSet: its types, admission, revisions and injection.
+
+mod admission;
+pub mod annotations;
+mod choice;
+mod conflict;
+pub mod expression;
+mod history;
+mod inject;
+mod resources;
+mod revision;
+mod sidecar;
+pub mod strategy;
+mod whitelist;
+
+use std::sync::Arc;
+
+pub use admission::{Cluster, admit, admit_update};
+pub use choice::{Choice, Chooser, Unit};
+pub use conflict::check_conflicts;
+pub use history::History;
+pub use inject::{Injection, inject};
+pub use revision::Revision;
+pub use sidecar::{Sidecar, is_injected, twins};
+pub use whitelist::Whitelist;
+
+use crate::diagnostic::{self, Code, Diagnostic, Findings, Subject};
+use crate::kube::schema::{self, Era};
+use crate::kube::{Dialect, Selector, pod};
+use crate::manifest::{Id, KRUISE_GROUP, Object};
+use crate::value::{Text, Value, object};
+
+pub const KIND: &str = "SidecarSet";
+pub const NAMESPACE_LABEL: &str = "kubernetes.io/metadata.name";
+const VERSION_LABEL: &str = "apps.kruise.io/sidecarset-custom-version";
+const CANARY: &str = "apps.kruise.io/sidecarset-canary";
+const BASE: &str = "apps.kruise.io/sidecarset-base";
+
+pub fn is_sidecarset(id: &Id) -> bool {
+    id.is(KRUISE_GROUP, KIND)
+}
+
+/// A set that decodes. Whether Kruise would admit it is another question.
+#[derive(Clone)]
+pub struct SidecarSet {
+    pub name: Text,
+    pub subject: Arc<Subject>,
+    /// The object as its author wrote it, less what does not decode.
+    pub object: Value,
+    /// Nothing matches no Pod.
+    pub selector: Option<Selector>,
+    pub namespace_selector: Option<Selector>,
+    pub is_paused: bool,
+    /// The set that this one replaces, if it is a canary.
+    pub base: Option<Text>,
+    /// Whether the update strategy picks the revision of new Pods.
+    pub execs_update_strategy: bool,
+    pub is_from_cluster: bool,
+    /// The revision that its spec makes.
+    pub present: Arc<Revision>,
+}
+
+impl SidecarSet {
+    /// What does not decode is reported and left out, so that the rest can still be checked.
+    pub fn decode(source: &Object, dialect: Dialect, findings: &mut Findings) -> SidecarSet {
+        let mut object = diagnostic::about(&source.subject, findings, |findings| {
+            let mut object = schema::decode(&source.value, KIND, Era::V1_32, dialect, findings);
+            resolve_version(&mut object, source.version(), findings);
+            let strategy = &object["spec"]["injectionStrategy"];
+            if strategy["execUpdateStrategy"].is_true() {
+                let released = "drops it, and gives new Pods the pinned or latest revision";
+                let finding = dialect.proposal("execUpdateStrategy", "Kruise", released);
+                findings.push(finding.at("spec.injectionStrategy.execUpdateStrategy"));
+            }
+            object
+        });
+        object.remove("status");
+        let (name, spec, annotations) = (object["metadata"].name(), &object["spec"], pod::annotations(&object));
+        let namespace_selector = match spec["namespace"].str() {
+            "" => Selector::of(&spec["namespaceSelector"]),
+            namespace => Some(Selector::from_labels(&object! { NAMESPACE_LABEL => namespace })),
+        };
+        let collisions = source.value["status"]["collisionCount"].int().unwrap_or(0);
+        let version = spec["customVersion"].str_or(pod::labels(&object)[VERSION_LABEL].str());
+        let base = annotations[BASE].as_str().filter(|base| !base.is_empty() && annotations[CANARY].str() == "true");
+        SidecarSet {
+            name: name.into(),
+            subject: source.subject.clone(),
+            selector: Selector::of(&spec["selector"]).filter(|selector| !selector.requirements.is_empty()),
+            namespace_selector,
+            is_paused: spec["injectionStrategy"]["paused"].is_true(),
+            base: base.map(Text::from),
+            execs_update_strategy: spec["injectionStrategy"]["execUpdateStrategy"].is_true()
+                && dialect.honours_proposals(),
+            is_from_cluster: source.is_from_cluster() || source.value["status"].has_children(),
+            present: Arc::new(Revision::new(name, version, spec, collisions)),
+            object,
+        }
+    }
+
+    pub fn spec(&self) -> &Value {
+        &self.object["spec"]
+    }
+
+    /// The spec with Kruise's defaults, in which two spellings of one set are equal.
+    pub fn stored_spec(&self) -> Value {
+        let mut spec = self.spec().clone();
+        if let Some(namespace) = spec.remove("namespace").filter(|namespace| !namespace.is_zero()) {
+            spec.set("namespaceSelector", object! { "matchLabels" => object! { NAMESPACE_LABEL => namespace } });
+        }
+        spec.set("customVersion", self.present.version.as_str());
+        spec.remove("revisionHistoryLimit");
+        let update = spec.at("updateStrategy");
+        for (field, default) in
+            [("type", "RollingUpdate".into()), ("partition", Value::Int(0)), ("maxUnavailable", Value::Int(1))]
+        {
+            if !update.has(field) {
+                update.set(field, default);
+            }
+        }
+        if let Some(pin) = spec.at("injectionStrategy").get_mut("revision") {
+            pin.set("policy", self.pin()["policy"].str_or("Always"));
+        }
+        let mut spec = schema::encode(&spec, "SidecarSetSpec", Era::V1_32);
+        self.present.stored.entries().iter().for_each(|(list, items)| spec.set(list, items.clone()));
+        spec
+    }
+
+    /// `injectionStrategy.revision`, or null.
+    pub fn pin(&self) -> &Value {
+        &self.spec()["injectionStrategy"]["revision"]
+    }
+
+    pub fn update_strategy(&self) -> &Value {
+        &self.spec()["updateStrategy"]
+    }
+
+    pub fn is_rolling(&self) -> bool {
+        self.update_strategy()["type"].str_or("RollingUpdate") == "RollingUpdate"
+    }
+
+    /// Kruise injects the sets that name their namespaces before the others.
+    pub fn is_tied_to_namespaces(&self) -> bool {
+        self.namespace_selector.as_ref().is_some_and(|selector| selector.enumerates(NAMESPACE_LABEL))
+    }
+
+    /// Its name before kustomize added a prefix or suffix.
+    pub fn original_name(&self) -> &str {
+        let names = pod::annotations(&self.object)["internal.config.kubernetes.io/previousNames"].str_or(&self.name);
+        names.split(',').next().unwrap_or(names)
+    }
+
+    /// An error in this set.
+    fn fault(&self, code: Code, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(code, message).about(&self.subject)
+    }
+}
+
+/// Drops the fields that belong to the other API version.
+fn resolve_version(object: &mut Value, version: &str, findings: &mut Findings) {
+    let mut take = |field: &str| object.get_mut("spec").and_then(|spec| spec.remove(field)).filter(|v| !v.is_zero());
+    match version {
+        "v1alpha1" if take("customVersion").is_some() => {
+            let finding =
+                Diagnostic::warning(Code::UnknownField, "v1alpha1 has no `spec.customVersion`, so it is dropped");
+            findings
+                .push(finding.at("spec.customVersion").hint(format!("use the label `{VERSION_LABEL}`, or v1beta1")));
+        }
+        "v1beta1" if take("namespace").is_some() => {
+            let message = "v1beta1 has no `spec.namespace`, so this set is not limited to that namespace";
+            let hint = format!("use `namespaceSelector: {{matchLabels: {{{NAMESPACE_LABEL}: NAME}}}}`");
+            findings.push(Diagnostic::warning(Code::IgnoredNamespace, message).at("spec.namespace").hint(hint));
+        }
+        "v1alpha1" | "v1beta1" => {}
+        other => {
+            let finding = Diagnostic::error(Code::InvalidPolicy, format!("SidecarSet has no version `{other}`"));
+            findings.push(finding.at("apiVersion").hint("use apps.kruise.io/v1beta1 or apps.kruise.io/v1alpha1"));
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! What a set injects at one point in its history, with the hashes and name that Kruise gives it.
+
+use sha2::{Digest, Sha256};
+
+use super::{Sidecar, VERSION_LABEL, annotations};
+use crate::diagnostic::{self, Code, Diagnostic, Findings};
+use crate::kube::schema::{self, Era};
+use crate::kube::{Dialect, defaults, names, pod};
+use crate::manifest::Object;
+use crate::value::json::{self, Layout};
+use crate::value::{Text, Value, object};
+
+const CONTENT: [&str; 5] = ["containers", "initContainers", "volumes", "imagePullSecrets", "patchPodMetadata"];
+const SET_LABEL: &str = "kruise.io/sidecarset-name";
+
+#[derive(Clone)]
+pub struct Revision {
+    pub name: Text,
+    pub set: Text,
+    /// The custom version, or empty.
+    pub version: Text,
+    pub hash: Text,
+    pub hash_without_image: Text,
+    /// The five lists that a revision holds, as their author wrote them.
+    pub content: Value,
+    /// The same, as Kruise stores them.
+    pub stored: Value,
+    pub containers: Vec<Sidecar>,
+    pub init_containers: Vec<Sidecar>,
+    /// The text that the name is a hash of.
+    data: String,
+}
+
+impl Revision {
+    pub fn new(set: &str, version: &str, spec: &Value, collisions: i64) -> Revision {
+        let content: Value =
+            spec.entries().iter().filter(|(key, _)| CONTENT.contains(&key.as_str())).cloned().collect();
+        let hashed = schema::encode(&defaulted(&content), "SidecarSetContent", Era::V1_32);
+        // An empty pattern is hashed as absent, and only then given its default.
+        let stored = schema::encode(&defaulted(&hashed), "SidecarSetContent", Era::V1_32);
+        let mut patch = object! { "$patch" => "replace" };
+        for (key, list) in stored.entries() {
+            patch.set(key, if list.has_children() { list.clone() } else { Value::Null });
+        }
+        let data = json::to_string(&object! { "spec" => patch.sorted() }, Layout::Go);
+        let sidecars = |list: &str| content[list].items().iter().map(|spec| Sidecar::new(spec, list)).collect();
+        Revision {
+            name: format!("{set}-{}", names::revision_hash(&data, collisions)).into(),
+            set: set.into(),
+            version: version.into(),
+            hash: hash(&hashed_part(&hashed)),
+            hash_without_image: hash(&without_images(hashed_part(&hashed))),
+            containers: sidecars("containers"),
+            init_containers: sidecars("initContainers"),
+            content,
+            stored,
+            data,
+        }
+    }
+
+    /// Whether a ControllerRevision is a SidecarSet's.
+    pub fn is_stored_in(object: &Object) -> bool {
+        object.id.is("apps", "ControllerRevision") && pod::labels(&object.value).has(SET_LABEL)
+    }
+
+    pub fn from_stored(object: &Object, dialect: Dialect, findings: &mut Findings) -> Option<Revision> {
+        let mut spec = object.value["data"]["spec"].clone();
+        // Kruise's own have this marker, and every default spelled out. Those of `revision --save` are as authored.
+        let is_from_kruise = spec.remove("$patch").is_some();
+        let mut found = Findings::new();
+        if !spec.is_map() {
+            found.push(Diagnostic::error(Code::WrongType, "this revision holds no `data.spec`"));
+        }
+        let mut spec = schema::decode(&spec, "SidecarSetContent", Era::V1_32, dialect, &mut found);
+        let is_readable = !diagnostic::has_errors(&found);
+        findings.extend(found.into_iter().map(|finding| finding.within(&object.subject, &"data.spec".into())));
+        if is_from_kruise {
+            spec = defaults::strip(&schema::encode(&spec, "SidecarSetContent", Era::Current), "spec");
+        }
+        let labels = pod::labels(&object.value);
+        let mut revision = Revision::new(labels[SET_LABEL].str(), labels[VERSION_LABEL].str(), &spec, 0);
+        revision.name = object.id.name.clone();
+
+        let stated = pod::annotations(&object.value);
+        if is_readable && stated[annotations::HASH].as_str().is_some_and(|hash| hash != revision.hash) {
+            let message = format!("the data of revision `{}` no longer matches its hash", revision.name);
+            let finding =
+                Diagnostic::warning(Code::RevisionMismatch, message).at(pod::annotation_path(annotations::HASH));
+            findings.push(finding.hint("a stored revision must not be edited; restore it").about(&object.subject));
+        }
+        revision.hash = stated[annotations::HASH].str_or(&revision.hash).into();
+        revision.hash_without_image =
+            stated[annotations::HASH_WITHOUT_IMAGE].str_or(&revision.hash_without_image).into();
+        is_readable.then_some(revision)
+    }
+
+    /// The ControllerRevision that [`from_stored`](Self::from_stored) reads back, in its author's words.
+    pub fn to_stored(&self) -> Value {
+        let mut labels = object! { SET_LABEL => self.set.as_str() };
+        if !self.version.is_empty() {
+            labels.set(VERSION_LABEL, self.version.as_str());
+        }
+        let hashes = object! {
+            annotations::HASH => self.hash.as_str(),
+            annotations::HASH_WITHOUT_IMAGE => self.hash_without_image.as_str(),
+        };
+        object! {
+            "apiVersion" => "apps/v1",
+            "kind" => "ControllerRevision",
+            "metadata" => object! { "name" => self.name.as_str(), "labels" => labels, "annotations" => hashes },
+            "revision" => 1,
+            "data" => object! { "spec" => self.content.clone() },
+        }
+    }
+
+    /// Whether Kruise takes the two for one revision.
+    pub fn has_data_of(&self, other: &Revision) -> bool {
+        self.data == other.data
+    }
+
+    /// Init containers first, as Kruise builds them.
+    pub fn sidecars(&self) -> impl Iterator<Item = &Sidecar> {
+        self.init_containers.iter().chain(&self.containers)
+    }
+
+    /// What `hash_without_image` covers.
+    pub fn hashed_without_images(&self) -> Value {
+        without_images(hashed_part(&self.stored))
+    }
+}
+
+fn defaulted(content: &Value) -> Value {
+    let default = |value: &mut Value, default: &str| *value = value.str_or(default).into();
+    let mut content = content.clone();
+    // Kruise forgets the startup probe.
+    defaults::fill(&mut content, "spec", &["startupProbe"]);
+    for list in pod::CONTAINER_LISTS {
+        for container in content.each_mut(list) {
+            default(container.at("podInjectPolicy"), Sidecar::default_placement(list));
+            default(container.at("upgradeStrategy").at("upgradeType"), "ColdUpgrade");
+            default(container.at("shareVolumePolicy").at("type"), "disabled");
+            if let Some(policy) = container.get_mut("resourcesPolicy").filter(|p| !p.has("targetContainersNameRegex")) {
+                policy.set("targetContainersNameRegex", ".*");
+            }
+            defaults::round_resources(container);
+        }
+    }
+    content.each_mut("patchPodMetadata").iter_mut().for_each(|patch| default(patch.at("patchPolicy"), "Retain"));
+    content
+}
+
+/// The containers, and the init containers too once one of them is a native sidecar.
+fn hashed_part(stored: &Value) -> Value {
+    let mut part = object! { "containers" => stored["containers"].clone() };
+    if stored["initContainers"].items().iter().any(pod::is_native_sidecar) {
+        part.set("initContainers", stored["initContainers"].clone());
+    }
+    part
+}
+
+fn without_images(mut part: Value) -> Value {
+    for list in pod::CONTAINER_LISTS {
+        part.each_mut(list).iter_mut().for_each(|container| _ = container.remove("image"));
+    }
+    part
+}
+
+fn hash(part: &Value) -> Text {
+    names::safe_encode(&names::hex(&Sha256::digest(json::to_string(part, Layout::Go)))).into()
+}

@@ -1,0 +1,173 @@
+//! One container of a set, and building it for a Pod.
+
+use std::collections::BTreeSet;
+
+use super::annotations::TWIN_VERSIONS;
+use super::resources::ResourcesPolicy;
+use crate::kube::{image, names, pod};
+use crate::value::{Text, Value, object};
+
+const IS_INJECTED: &str = "IS_INJECTED";
+const KRUISE_FIELDS: [&str; 6] = [
+    "podInjectPolicy",
+    "upgradeStrategy",
+    "shareVolumePolicy",
+    "shareVolumeDevicePolicy",
+    "transferEnv",
+    "resourcesPolicy",
+];
+
+/// Whether Kruise takes a container for a sidecar rather than the application's.
+pub fn is_injected(container: &Value) -> bool {
+    container["env"].named(IS_INJECTED).is_some_and(|variable| variable["value"].str() == "true")
+}
+
+/// The two containers that a hot-upgrade sidecar becomes.
+pub fn twins(name: &str) -> [String; 2] {
+    [format!("{name}-1"), format!("{name}-2")]
+}
+
+#[derive(Clone)]
+pub struct Sidecar {
+    /// Without Kruise's own fields.
+    pub container: Value,
+    pub is_init: bool,
+    pub goes_first: bool,
+    /// The idle twin's image, if this is upgraded hot.
+    pub empty_image: Option<Text>,
+    pub(super) resources: Option<ResourcesPolicy>,
+    shares_mounts: bool,
+    shares_devices: bool,
+    transfers: Value,
+}
+
+impl Sidecar {
+    pub(super) fn default_placement(list: &str) -> &'static str {
+        if list == "initContainers" { "AfterAppContainer" } else { "BeforeAppContainer" }
+    }
+
+    pub(super) fn new(spec: &Value, list: &str) -> Sidecar {
+        let is_init = list == "initContainers";
+        let upgrade = &spec["upgradeStrategy"];
+        let is_hot = upgrade["upgradeType"].str() == "HotUpgrade" && (!is_init || pod::is_native_sidecar(spec));
+        Sidecar {
+            container: spec
+                .entries()
+                .iter()
+                .filter(|(key, _)| !KRUISE_FIELDS.contains(&key.as_str()))
+                .cloned()
+                .collect(),
+            is_init,
+            goes_first: spec["podInjectPolicy"].str_or(Sidecar::default_placement(list)) == "BeforeAppContainer",
+            empty_image: is_hot.then(|| upgrade["hotUpgradeEmptyImage"].str().into()),
+            resources: spec.get("resourcesPolicy").map(ResourcesPolicy::new),
+            shares_mounts: spec["shareVolumePolicy"]["type"].str() == "enabled",
+            shares_devices: spec["shareVolumeDevicePolicy"]["type"].str() == "enabled",
+            transfers: spec["transferEnv"].clone(),
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        self.container.name()
+    }
+
+    pub fn image(&self) -> &str {
+        self.container["image"].str()
+    }
+
+    pub fn is_hot(&self) -> bool {
+        self.empty_image.is_some()
+    }
+
+    pub fn keeps_running(&self) -> bool {
+        !self.is_init || pod::is_native_sidecar(&self.container)
+    }
+
+    /// The names of the volumes that it mounts or uses as devices itself.
+    pub(super) fn volumes(&self) -> impl Iterator<Item = &str> {
+        self.container["volumeMounts"].items().iter().chain(self.container["volumeDevices"].items()).map(Value::name)
+    }
+
+    /// The container, or both twins, for `pod`. `sidecar_names` are those of all the sets that apply.
+    pub(super) fn build(&self, pod: &Value, sidecar_names: &[&str]) -> Result<Vec<Value>, String> {
+        let mut container = self.container.clone();
+        if let Some(policy) = &self.resources {
+            match policy.compute(pod, sidecar_names)? {
+                resources if resources.has_children() => container.set("resources", resources),
+                _ => _ = container.remove("resources"),
+            }
+        }
+        let apps = || pod::containers(pod).iter().filter(|app| !is_injected(app));
+        if self.shares_mounts {
+            apps().for_each(|app| share(&mut container, app, "volumeMounts"));
+        }
+        if self.shares_devices {
+            apps().for_each(|app| share(&mut container, app, "volumeDevices"));
+        }
+        container.at("env").push(object! { "name" => IS_INJECTED, "value" => "true" });
+        let transferred = self.transfers.items().iter().flat_map(|transfer| transferred(transfer, pod));
+        for variable in transferred.chain(apps().filter(|_| self.shares_mounts).flat_map(sub_path_variables)) {
+            pod::add_unless_named(&mut container, "env", variable.clone());
+        }
+        Ok(match &self.empty_image {
+            Some(empty_image) => self.build_twins(&container, empty_image),
+            None => vec![container],
+        })
+    }
+
+    fn build_twins(&self, container: &Value, empty_image: &str) -> Vec<Value> {
+        let [working, mut idle] = twins(self.name()).map(|name| {
+            let mut twin = container.clone();
+            for (variable, prefix) in TWIN_VERSIONS {
+                twin.at("env").push(pod::field_variable(variable, &format!("metadata.annotations['{prefix}{name}']")));
+            }
+            twin.set("name", name);
+            twin
+        });
+        idle.set("image", empty_image);
+        // Kruise defaults the pull policy before it swaps the image.
+        let pull_policy = image::default_pull_policy(self.image());
+        if idle["imagePullPolicy"].is_zero() && pull_policy != image::default_pull_policy(empty_image) {
+            idle.set("imagePullPolicy", pull_policy);
+        }
+        vec![working, idle]
+    }
+}
+
+/// Copies the app's mounts or devices whose path the sidecar does not use yet.
+fn share(sidecar: &mut Value, app: &Value, list: &str) {
+    fn path(entry: &Value) -> &str {
+        entry["mountPath"].str_or(entry["devicePath"].str())
+    }
+    for entry in app[list].items() {
+        let mut own = sidecar["volumeMounts"].items().iter().chain(sidecar["volumeDevices"].items());
+        if own.all(|taken| path(taken) != path(entry)) {
+            sidecar.at(list).push(entry.clone());
+        }
+    }
+}
+
+fn transferred<'a>(transfer: &'a Value, pod: &'a Value) -> impl Iterator<Item = &'a Value> {
+    let source = match transfer["sourceContainerNameFrom"].get("fieldRef") {
+        Some(field) => {
+            pod::metadata_subscript(field["fieldPath"].str()).map_or("", |(map, key)| pod["metadata"][map][key].str())
+        }
+        None => transfer["sourceContainerName"].str(),
+    };
+    let env = pod["spec"]["containers"].named(source).map_or([].as_slice(), |container| container["env"].items());
+    let names: BTreeSet<&str> =
+        transfer["envNames"].items().iter().chain([&transfer["envName"]]).map(Value::str).collect();
+    names
+        .into_iter()
+        .filter(|name| !name.is_empty())
+        .filter_map(|name| env.iter().rfind(|variable| variable.name() == name))
+}
+
+/// The variables that the app's `subPathExpr` mounts refer to.
+fn sub_path_variables(app: &Value) -> impl Iterator<Item = &Value> {
+    let references =
+        app["volumeMounts"].items().iter().flat_map(|mount| mount["subPathExpr"].str().split("$(").skip(1));
+    let names =
+        references.filter_map(|rest| Some(rest.split_once(')')?.0)).filter(|name| names::is_strict_env_name(name));
+    names.filter_map(|name| app["env"].named(name))
+}
