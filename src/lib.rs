@@ -1,5 +1,6 @@
 //! Does offline what OpenKruise's SidecarSet and KusionStack's PodDecoration do in a cluster.
 
+mod decoration;
 mod diagnostic;
 mod kube;
 mod limits;

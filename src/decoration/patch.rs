@@ -1,0 +1,207 @@
+//! Applies one revision of a decoration to a Pod.
+
+use super::Revision;
+use crate::diagnostic::{Code, Diagnostic, Findings};
+use crate::kube::{Dialect, defaults, merge_patch, pod};
+use crate::value::{Path, Value};
+
+const TERMS: &str = "spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms";
+
+/// `original` is the Pod before any decoration. An error is a Pod that Kuperator does not create.
+pub fn apply(
+    pod: &mut Value,
+    original: &Value,
+    revision: &Revision,
+    dialect: Dialect,
+    findings: &mut Findings,
+) -> Result<(), Diagnostic> {
+    let template = &revision.template;
+    let mut patcher = Patcher { name: &revision.decoration, original, findings };
+    for entry in template["metadata"].items() {
+        patcher.metadata(pod, entry)?;
+    }
+    patcher.init_containers(pod.at("spec"), template["initContainers"].items());
+    for entry in template["primaryContainers"].items() {
+        patcher.primary_containers(pod.at("spec").each_mut("containers"), entry);
+    }
+    add_containers(pod.at("spec"), template["containers"].items());
+    patcher.volumes(pod.at("spec"), template["volumes"].items());
+    patcher.affinity(pod, &template["affinity"]);
+    patcher.tolerations(pod.at("spec"), template["tolerations"].items());
+    if dialect.honours_proposals() && !template["runtimeClassName"].is_zero() {
+        pod.at("spec").set("runtimeClassName", template["runtimeClassName"].clone());
+    }
+    Ok(())
+}
+
+fn add_containers(spec: &mut Value, added: &[Value]) {
+    let placed = |policy: &'static str| {
+        added.iter().filter(move |container| container["injectPolicy"].str() == policy).cloned().map(|mut container| {
+            container.remove("injectPolicy");
+            container
+        })
+    };
+    let own = spec["containers"].items().iter().cloned();
+    let all: Value = placed("BeforePrimaryContainer").chain(own).chain(placed("AfterPrimaryContainer")).collect();
+    spec.set("containers", all);
+}
+
+struct Patcher<'a> {
+    name: &'a str,
+    original: &'a Value,
+    findings: &'a mut Findings,
+}
+
+impl Patcher<'_> {
+    fn warn(&mut self, code: Code, path: impl Into<Path>, what: String) {
+        self.findings.push(Diagnostic::warning(code, format!("PodDecoration {} {what}", self.name)).at(path));
+    }
+
+    fn metadata(&mut self, pod: &mut Value, entry: &Value) -> Result<(), Diagnostic> {
+        for map in ["labels", "annotations"] {
+            for (key, value) in entry[map].entries() {
+                let path = || Path::dotted("metadata").key(map).key(key);
+                let new = match (entry["patchPolicy"].str(), pod["metadata"][map].get(key)) {
+                    ("Retain", None) | ("Overwrite", _) => value.clone(),
+                    ("Retain", Some(present))
+                        if present != value && self.original["metadata"][map].get(key).is_none() =>
+                    {
+                        self.warn(
+                            Code::FirstWriterWins,
+                            path(),
+                            format!("cannot set `{key}`, as an earlier patch did"),
+                        );
+                        continue;
+                    }
+                    ("MergePatchJson", _) if map == "annotations" => {
+                        let present = &pod["metadata"][map][key];
+                        if [present, value].iter().all(|text| text.str().trim_start().starts_with('[')) {
+                            self.warn(
+                                Code::ArrayReplaced,
+                                path(),
+                                format!("replaces the array in `{key}` instead of adding to it"),
+                            );
+                        }
+                        let merged = merge_patch::apply(present, value.str()).map_err(|why| {
+                            let message =
+                                format!("PodDecoration {} cannot merge into the annotation `{key}`: {why}", self.name);
+                            Diagnostic::error(Code::InjectionRefused, message).at(path())
+                        });
+                        merged?.into()
+                    }
+                    _ => continue,
+                };
+                pod::metadata_mut(pod).at(map).set(key, new);
+            }
+        }
+        Ok(())
+    }
+
+    fn init_containers(&mut self, spec: &mut Value, added: &[Value]) {
+        for container in added {
+            let name = container.name();
+            if spec["initContainers"].named(name).is_some_and(|present| present != container) {
+                let what = format!("does not add its init container `{name}`, as one of that name is there already");
+                self.warn(Code::FirstWriterWins, Path::dotted("spec.initContainers").named(name), what);
+            }
+            pod::add_unless_named(spec, "initContainers", container.clone());
+        }
+    }
+
+    fn primary_containers(&mut self, containers: &mut [Value], entry: &Value) {
+        let (policy, count) = (entry["targetPolicy"].str(), containers.len());
+        let targets = match policy {
+            "All" => 0..count,
+            "First" => 0..count.min(1),
+            "Last" => count.saturating_sub(1)..count,
+            "ByName" => containers.iter().position(|c| c.name() == entry.name()).map_or(0..0, |found| found..found + 1),
+            _ => 0..0,
+        };
+        for container in &mut containers[targets] {
+            let name = container.name().to_owned();
+            if policy != "ByName" && self.original["spec"]["containers"].named(&name).is_none() {
+                let what =
+                    format!("patches `{name}`, an earlier decoration's sidecar, through `targetPolicy: {policy}`");
+                self.warn(Code::PatchesSidecar, "spec.containers", what);
+            }
+            if let Some(image) = entry.get("image") {
+                container.set("image", image.clone());
+            }
+            merge_by_name(container, "env", entry["env"].items());
+            let replaced = merge_by_name(container, "volumeMounts", entry["volumeMounts"].items());
+            for (old, _) in replaced.iter().filter(|(old, new)| old["mountPath"] != new["mountPath"]) {
+                let what =
+                    format!("removes the mount at `{}`, as it keys mounts by volume name", old["mountPath"].str());
+                self.warn(Code::LostEntry, pod::container_path(&name).key("volumeMounts"), what);
+            }
+        }
+    }
+
+    fn volumes(&mut self, spec: &mut Value, added: &[Value]) {
+        let replaced = merge_by_name(spec, "volumes", added);
+        for (old, _) in replaced.iter().filter(|(old, new)| !defaults::are_alike(old, new, "volumes", "spec")) {
+            let what = format!("replaces the different volume `{}`", old.name());
+            self.warn(Code::ShadowedVolume, Path::dotted("spec.volumes").named(old.name()), what);
+        }
+    }
+
+    fn affinity(&mut self, pod: &mut Value, affinity: &Value) {
+        match affinity.get("overrideAffinity") {
+            Some(empty) if empty.is_zero() && !pod["spec"].has("affinity") => {}
+            Some(replacement) => pod.at("spec").set("affinity", replacement.clone()),
+            None => {}
+        }
+        let (added, path) = (affinity["nodeSelectorTerms"].items(), Path::dotted(TERMS));
+        if added.is_empty() {
+            return;
+        }
+        let present = path.read(pod).items();
+        if !present.is_empty() && !affinity.has("overrideAffinity") {
+            self.warn(
+                Code::WiderAffinity,
+                TERMS,
+                "adds node selector terms, which allow more nodes, as any one term suffices".into(),
+            );
+        }
+        let terms = [present, added].concat();
+        path.write(pod, terms.into());
+    }
+
+    /// Tolerations are keyed by `key` alone, and a decoration's last for a key is the one it uses.
+    fn tolerations(&mut self, spec: &mut Value, added: &[Value]) {
+        for (index, toleration) in added.iter().enumerate() {
+            let key = toleration["key"].str();
+            let has_key = |other: &Value| other["key"].str() == key;
+            let lost = if added[index + 1..].iter().any(has_key) {
+                Some(toleration.clone())
+            } else if let Some(present) = spec.each_mut("tolerations").iter_mut().find(|present| has_key(present)) {
+                Some(std::mem::replace(present, toleration.clone()))
+                    .filter(|old| old["effect"].str() != toleration["effect"].str())
+            } else {
+                spec.at("tolerations").push(toleration.clone());
+                None
+            };
+            if lost.is_some() {
+                self.warn(
+                    Code::LostEntry,
+                    "spec.tolerations",
+                    format!("loses a toleration of `{key}`, as it keeps one per key"),
+                );
+            }
+        }
+    }
+}
+
+/// Replaces the last entry of each name that the list had, and appends the rest. Gives the replaced pairs.
+fn merge_by_name<'a>(parent: &mut Value, list: &str, entries: &'a [Value]) -> Vec<(Value, &'a Value)> {
+    let known = parent[list].items().len();
+    let merge = |entry: &'a Value| {
+        let items = parent.at(list).items_mut();
+        let Some(present) = items[..known].iter_mut().rfind(|present| present.name() == entry.name()) else {
+            items.push(entry.clone());
+            return None;
+        };
+        Some((std::mem::replace(present, entry.clone()), entry))
+    };
+    entries.iter().filter_map(merge).collect()
+}
