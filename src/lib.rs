@@ -5,6 +5,7 @@ mod diagnostic;
 mod kube;
 mod limits;
 mod manifest;
+mod ordering;
 mod sidecarset;
 mod value;
 mod yaml;
