@@ -6,6 +6,8 @@ mod kube;
 mod limits;
 mod manifest;
 mod ordering;
+mod render;
+mod rewrite;
 mod sidecarset;
 mod value;
 mod yaml;

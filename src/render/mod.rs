@@ -1,0 +1,66 @@
+//! Policies and a workload in; the injected workload, the operations that undo it, and the reasons out.
+
+mod bake;
+mod create;
+mod draw;
+mod engine;
+mod lint;
+mod order;
+mod policies;
+mod reasons;
+pub mod record;
+mod select;
+mod verify;
+
+pub use bake::Baked;
+pub use create::{check_pod_count, creates_pods};
+pub use engine::Engine;
+pub use policies::{Policies, Role, is_consumed};
+pub use reasons::{Applied, PolicyName, Report, Skip, Why};
+
+use crate::diagnostic::Code;
+use crate::kube::{Dialect, Gates};
+use crate::manifest::CustomKind;
+use crate::ordering::Ordering;
+
+pub const DEFAULT_OWNER: &str = "default";
+
+/// Everything but the policies that decides what a workload becomes.
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub seed: u64,
+    /// For objects that name none.
+    pub namespace: String,
+    pub ordering: Ordering,
+    pub dialect: Dialect,
+    pub gates: Gates,
+    pub verifies: bool,
+    pub owner: String,
+    /// Whether to remove what policies that are no longer given once added.
+    pub prunes: bool,
+    /// Whether to label baked templates.
+    pub marks: bool,
+    pub keeps_policies: bool,
+    pub kinds: Vec<CustomKind>,
+    /// Findings that the user has accepted.
+    pub allowed: Vec<Code>,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            seed: 0,
+            namespace: "default".into(),
+            ordering: Ordering::default(),
+            dialect: Dialect::default(),
+            gates: Gates::default(),
+            verifies: true,
+            owner: DEFAULT_OWNER.into(),
+            prunes: false,
+            marks: false,
+            keeps_policies: false,
+            kinds: Vec::new(),
+            allowed: Vec::new(),
+        }
+    }
+}

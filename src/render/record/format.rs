@@ -1,0 +1,131 @@
+//! The record as JSON. Every format that was ever released must stay readable.
+
+use sha2::{Digest, Sha256};
+
+use super::Layer;
+use super::undo::{Address, Op};
+use crate::kube::names;
+use crate::render::DEFAULT_OWNER;
+use crate::value::{Text, Value, object};
+use crate::yaml::residue::Hunk;
+
+const VERSION: i64 = 1;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the injection record is damaged")]
+    Damaged,
+    #[error("the injection record was edited: it no longer matches its checksum")]
+    Edited,
+    #[error("the injection record has format {0}, and this podgraft reads only format {VERSION}")]
+    Newer(i64),
+}
+
+fn checksum(layers: &Value) -> String {
+    names::hex(&Sha256::digest(layers.to_string())[..4])
+}
+
+pub fn write<'a>(layers: impl Iterator<Item = &'a Layer>) -> String {
+    let layers: Value = layers.map(write_layer).collect();
+    object! { "v" => VERSION, "layers" => layers.clone(), "sum" => checksum(&layers) }.to_string()
+}
+
+pub fn read(text: &str) -> Result<Vec<Layer>, Error> {
+    let record = Value::from_json(text).map_err(|_| Error::Damaged)?;
+    match record["v"].int() {
+        Some(newer) if newer > VERSION => Err(Error::Newer(newer)),
+        Some(VERSION) if record["sum"].str() != checksum(&record["layers"]) => Err(Error::Edited),
+        Some(VERSION) => each(&record["layers"], read_layer).filter(|layers| !layers.is_empty()).ok_or(Error::Damaged),
+        _ => Err(Error::Damaged),
+    }
+}
+
+fn each<T>(list: &Value, read: impl Fn(&Value) -> Option<T>) -> Option<Vec<T>> {
+    list.items().iter().map(read).collect()
+}
+
+fn write_layer(layer: &Layer) -> Value {
+    let hunk = |hunk: &Hunk| {
+        let (pieces, occurrence) = (hunk.pieces as i64, hunk.occurrence as i64);
+        Value::from(vec![i64::from(hunk.digest).into(), pieces.into(), occurrence.into(), hunk.text.as_str().into()])
+    };
+    let mut written = object! {
+        "owner" => if layer.owner == DEFAULT_OWNER { "" } else { &layer.owner },
+        "policies" => layer.policies.iter().map(|policy| Value::from(policy.as_str())).collect::<Value>(),
+        "undo" => layer.undo.iter().map(write_op).collect::<Value>(),
+        "text" => layer.text.iter().map(hunk).collect::<Value>(),
+    };
+    written.entries_mut().retain(|(_, member)| !member.is_zero());
+    written
+}
+
+fn read_layer(layer: &Value) -> Option<Layer> {
+    let hunk = |hunk: &Value| match hunk.items() {
+        [Value::Int(digest), Value::Int(pieces), Value::Int(occurrence), Value::Str(text)] => Some(Hunk {
+            digest: (*digest).try_into().ok()?,
+            pieces: (*pieces).try_into().ok()?,
+            occurrence: (*occurrence).try_into().ok()?,
+            text: text.to_string(),
+        }),
+        _ => None,
+    };
+    Some(Layer {
+        owner: layer["owner"].str_or(DEFAULT_OWNER).into(),
+        policies: each(&layer["policies"], |policy| policy.as_str().map(String::from))?,
+        undo: each(&layer["undo"], read_op)?,
+        text: each(&layer["text"], hunk)?,
+    })
+}
+
+fn write_op(op: &Op) -> Value {
+    let name = |name: &Text| Value::Str(name.clone());
+    let nested = |first: Value, inner: &[Op]| std::iter::once(first).chain(inner.iter().map(write_op)).collect();
+    let (verb, arguments): (&str, Vec<Value>) = match op {
+        Op::Entered(at, inner) => ("in", nested(write_address(at), inner)),
+        Op::Created { key, was_null, inner } => (if *was_null { "fill" } else { "new" }, nested(name(key), inner)),
+        Op::Added(addresses) => ("add", addresses.iter().map(write_address).collect()),
+        Op::Replaced { at, old, new } => ("set", vec![write_address(at), old.clone(), new.clone()]),
+        Op::Removed { at, old, after } => {
+            ("cut", vec![write_address(at), old.clone(), after.as_ref().map(write_address).unwrap_or_default()])
+        }
+        Op::Lowered { name: moved, after } => ("move", vec![name(moved), after.as_ref().map(name).unwrap_or_default()]),
+    };
+    std::iter::once(verb.into()).chain(arguments).collect()
+}
+
+fn read_op(op: &Value) -> Option<Op> {
+    let ops = |inner: &[Value]| inner.iter().map(read_op).collect::<Option<Vec<Op>>>();
+    let (verb, arguments) = op.items().split_first()?;
+    Some(match (verb.str(), arguments) {
+        ("in", [at, inner @ ..]) => Op::Entered(read_address(at)?, ops(inner)?),
+        (verb @ ("new" | "fill"), [Value::Str(key), inner @ ..]) => {
+            Op::Created { key: key.clone(), was_null: verb == "fill", inner: ops(inner)? }
+        }
+        ("add", addresses) => Op::Added(addresses.iter().map(read_address).collect::<Option<_>>()?),
+        ("set", [at, old, new]) => Op::Replaced { at: read_address(at)?, old: old.clone(), new: new.clone() },
+        ("cut", [at, old, after]) => {
+            Op::Removed { at: read_address(at)?, old: old.clone(), after: read_address(after) }
+        }
+        ("move", [Value::Str(name), after]) => {
+            Op::Lowered { name: name.clone(), after: after.as_str().map(Text::from) }
+        }
+        _ => return None,
+    })
+}
+
+fn write_address(address: &Address) -> Value {
+    match address {
+        Address::Name(name) => name.as_str().into(),
+        Address::Field(field, value) => object! { field.clone() => value.as_str() },
+        Address::Value(value) => vec![value.clone()].into(),
+    }
+}
+
+fn read_address(address: &Value) -> Option<Address> {
+    match (address, address.entries(), address.items()) {
+        (Value::Str(name), ..) => Some(Address::Name(name.clone())),
+        (_, [(field, Value::Str(value))], _) => Some(Address::Field(field.clone(), value.clone())),
+        (.., [value]) => Some(Address::Value(value.clone())),
+        _ => None,
+    }
+}

@@ -1,0 +1,133 @@
+//! The injection record: one annotation that says how to undo each owner's injection. `docs/record.md` has the format.
+
+mod diff;
+mod format;
+mod undo;
+
+use undo::Op;
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::kube::pod;
+use crate::value::{Path, Value};
+use crate::yaml::residue::Hunk;
+
+const ANNOTATION: &str = "podgraft.dev/record";
+
+/// Prefixes of the annotations that kustomize and Helm add for the length of a build.
+const HOST_ANNOTATIONS: [&str; 7] = [
+    "internal.config.kubernetes.io/",
+    "config.kubernetes.io/index",
+    "config.kubernetes.io/path",
+    "config.k8s.io/id",
+    "kustomize.config.k8s.io/id",
+    "config.kubernetes.io/origin",
+    "postrenderer.helm.sh/",
+];
+
+#[derive(Default)]
+pub struct Record {
+    /// The first injection first.
+    pub layers: Vec<Layer>,
+}
+
+/// One owner's injection.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Layer {
+    pub owner: String,
+    /// As `Kind/name`.
+    pub policies: Vec<String>,
+    undo: Vec<Op>,
+    /// How the undone values were written.
+    pub text: Vec<Hunk>,
+}
+
+impl Layer {
+    pub fn between(base: &Value, rendered: &Value, owner: &str, policies: Vec<String>) -> Layer {
+        let mut recorded = rendered.clone();
+        pod::annotate(&mut recorded, ANNOTATION, pod::annotations(base)[ANNOTATION].str());
+        let undo = diff::undoing(&without_host_annotations(base), &without_host_annotations(&recorded));
+        Layer { owner: owner.into(), policies, undo, text: Vec::new() }
+    }
+
+    /// Whether the two record the same change of values.
+    pub fn undoes_as(&self, other: &Layer) -> bool {
+        self.policies == other.policies && self.undo == other.undo
+    }
+}
+
+impl Record {
+    pub fn path() -> Path {
+        pod::annotation_path(ANNOTATION)
+    }
+
+    pub fn is_on(object: &Value) -> bool {
+        pod::annotations(object).has(ANNOTATION)
+    }
+
+    /// Empty if the object has none.
+    pub fn read(object: &Value) -> Result<Record, Diagnostic> {
+        if !Record::is_on(object) {
+            return Ok(Record::default());
+        }
+        let layers = format::read(pod::annotations(object)[ANNOTATION].str()).map_err(|fault| {
+            let hint = match fault {
+                format::Error::Newer(_) => "upgrade podgraft, or run `podgraft uninject` with the version that wrote it",
+                _ => "restore the annotation from version control, or delete it and the injected entries and inject again",
+            };
+            Diagnostic::error(Code::BadRecord, fault.to_string()).at(Record::path()).hint(hint)
+        })?;
+        Ok(Record { layers })
+    }
+
+    pub fn has_owner(&self, owner: &str) -> bool {
+        self.layers.iter().any(|layer| layer.owner == owner)
+    }
+
+    /// Takes off the top layer, which must be `owner`'s, and gives the object as it was before.
+    pub fn undo(&mut self, object: &Value, owner: &str) -> Result<(Value, Layer), Diagnostic> {
+        let Some(layer) = self.layers.pop_if(|layer| layer.owner == owner) else {
+            let top = self.layers.last().map_or("", |layer| &layer.owner);
+            let message = format!(
+                "the injection of the owner `{owner}` lies under that of `{top}`; only the top one can be undone"
+            );
+            let hint = format!("run `podgraft uninject --owner {top}` first");
+            return Err(Diagnostic::error(Code::BuriedLayer, message).at(Record::path()).hint(hint));
+        };
+        let mut value = object.clone();
+        undo::apply(&layer.undo, &mut value, "", "");
+        if self.layers.is_empty() {
+            remove(&mut value);
+        } else {
+            pod::annotate(&mut value, ANNOTATION, format::write(self.layers.iter()));
+        }
+        Ok((value, layer))
+    }
+
+    /// The object, carrying these layers and one more.
+    pub fn stamped(&self, object: &Value, top: &Layer) -> Value {
+        let mut value = object.clone();
+        pod::annotate(&mut value, ANNOTATION, format::write(self.layers.iter().chain([top])));
+        value
+    }
+}
+
+/// Removes the record without undoing anything.
+pub fn remove(object: &mut Value) {
+    drop_annotations(object, |key| key == ANNOTATION);
+}
+
+fn without_host_annotations(object: &Value) -> Value {
+    let mut value = object.clone();
+    drop_annotations(&mut value, |key| HOST_ANNOTATIONS.iter().any(|prefix| key.starts_with(prefix)));
+    value
+}
+
+fn drop_annotations(object: &mut Value, is_dropped: impl Fn(&str) -> bool) {
+    if pod::annotations(object).entries().iter().any(|(key, _)| is_dropped(key)) {
+        let metadata = object.at("metadata");
+        metadata.at("annotations").entries_mut().retain(|(key, _)| !is_dropped(key));
+        if metadata["annotations"].is_zero() {
+            metadata.remove("annotations");
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Runs over all documents in parallel, and joins the results in their order.
+
+use std::io::{self, Write};
+use std::ops::Range;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::diagnostic::{Code, Diagnostic, Findings, SourceFile};
+use crate::manifest::{Parsed, Source};
+use crate::value::Value;
+use crate::yaml::{self, Chunk, Document, Encoding, Syntax};
+
+/// How the result is written.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    /// Each document in the syntax it came in.
+    AsWritten,
+    /// JSON documents become YAML.
+    Yaml,
+    /// Objects only, for one JSON List.
+    Values,
+}
+
+pub enum Edit {
+    Keep,
+    Replace(Document<'static>),
+    Drop,
+}
+
+/// One input after rewriting.
+pub struct Rewritten {
+    pub file: Arc<SourceFile>,
+    pub encoding: Encoding,
+    is_json: bool,
+    pieces: Vec<Piece>,
+}
+
+#[derive(Default)]
+struct Piece {
+    /// The source text that stays: the separator, and the document too if `new` is empty.
+    kept: Range<usize>,
+    new: Box<str>,
+    is_changed: bool,
+    has_content: bool,
+    /// In [`Form::Values`].
+    objects: Vec<Value>,
+}
+
+/// Calls `visit` on each document. Gives nothing for one that is unreadable, or whose visit fails.
+pub fn each_document<T: Send>(
+    sources: &[Source],
+    findings: &mut Findings,
+    visit: impl Fn(&Parsed, &mut Findings) -> Result<T, Diagnostic> + Sync,
+) -> Vec<Option<T>> {
+    each_chunk(sources, findings, |_, _, parsed, findings| visit(parsed, findings))
+}
+
+fn each_chunk<T: Send>(
+    sources: &[Source],
+    findings: &mut Findings,
+    visit: impl Fn(&Source, &Chunk, &Parsed, &mut Findings) -> Result<T, Diagnostic> + Sync,
+) -> Vec<Option<T>> {
+    let chunks: Vec<_> =
+        sources.iter().flat_map(|source| source.chunks.iter().map(move |chunk| (source, chunk))).collect();
+    let one = |(source, chunk): (&Source, &Chunk)| {
+        let mut found = Findings::new();
+        let result = source.parse(chunk).and_then(|parsed| {
+            if let Some(offset) = parsed.document.ignored_text() {
+                let finding = Diagnostic::warning(
+                    Code::IgnoredText,
+                    "kubectl ignores this text, as the document before it has ended",
+                );
+                found.push(
+                    finding
+                        .hint("start a new document with a `---` line")
+                        .at_offset(&source.file, chunk.body.start + offset),
+                );
+            }
+            visit(source, chunk, &parsed, &mut found).map_err(|fault| fault.at_offset(&source.file, chunk.body.start))
+        });
+        (result.map_err(|fault| found.push(fault)).ok(), found)
+    };
+    let (results, found): (Vec<_>, Vec<Findings>) = chunks.into_par_iter().map(one).unzip();
+    findings.extend(found.into_iter().flatten());
+    results
+}
+
+pub fn rewrite(
+    sources: &[Source],
+    form: Form,
+    findings: &mut Findings,
+    edit: impl Fn(&Parsed, &mut Findings) -> Result<Edit, Diagnostic> + Sync,
+) -> Vec<Rewritten> {
+    let pieces = each_chunk(sources, findings, |source, chunk, parsed, findings| {
+        let edited = match edit(parsed, findings)? {
+            Edit::Drop => return Ok(Piece { is_changed: true, ..Piece::default() }),
+            Edit::Keep => None,
+            Edit::Replace(document) => Some(document).filter(|document| document.text() != parsed.document.text()),
+        };
+        let value = edited.as_ref().unwrap_or(&parsed.document).value();
+        let (separator, is_changed, has_content) = (chunk.start..chunk.body.start, edited.is_some(), !value.is_null());
+        let piece = Piece { is_changed, has_content, ..Piece::default() };
+        Ok(match form {
+            Form::Values => Piece { objects: source.flatten(chunk, value)?, ..piece },
+            Form::Yaml if chunk.syntax == Syntax::Json => {
+                Piece { new: format!("---\n{}", yaml::print(value)).into(), ..piece }
+            }
+            _ => match edited {
+                Some(document) => Piece { kept: separator, new: document.into_text().into(), ..piece },
+                None => Piece { kept: chunk.start..chunk.body.end, ..piece },
+            },
+        })
+    });
+    let mut pieces = pieces.into_iter().map(Option::unwrap_or_default);
+    let whole = |source: &Source| Rewritten {
+        file: source.file.clone(),
+        encoding: source.encoding,
+        is_json: source.is_json() && form != Form::Yaml,
+        pieces: pieces.by_ref().take(source.chunks.len()).collect(),
+    };
+    sources.iter().map(whole).collect()
+}
+
+impl Rewritten {
+    pub fn is_changed(&self) -> bool {
+        self.pieces.iter().any(|piece| piece.is_changed)
+    }
+
+    /// How many of its documents changed, and how many it has.
+    pub fn counts(&self) -> (usize, usize) {
+        let documents = || self.pieces.iter().filter(|piece| piece.has_content);
+        (documents().filter(|piece| piece.is_changed).count(), documents().count())
+    }
+
+    /// Whether anything but comments is left.
+    pub fn has_content(&self) -> bool {
+        self.pieces.iter().any(|piece| piece.has_content)
+    }
+
+    fn parts(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.pieces
+            .iter()
+            .flat_map(|piece| [&self.file.text[piece.kept.clone()], &piece.new])
+            .filter(|part| !part.is_empty())
+    }
+
+    pub fn text(&self) -> String {
+        self.parts().collect()
+    }
+
+    /// In the encoding it came in.
+    pub fn bytes(&self) -> Vec<u8> {
+        [self.encoding.byte_order_mark(), &self.encoding.encode(&self.text())].concat()
+    }
+
+    pub fn objects(&self) -> impl Iterator<Item = &Value> {
+        self.pieces.iter().flat_map(|piece| &piece.objects)
+    }
+}
+
+/// Writes the inputs as one stream. A single one keeps its encoding; several become UTF-8.
+pub fn print(files: &[Rewritten], out: &mut dyn Write) -> io::Result<()> {
+    let files: Vec<&Rewritten> = files.iter().filter(|file| file.parts().next().is_some()).collect();
+    let encoding = if let [only] = files[..] { only.encoding } else { Encoding::Utf8 };
+    out.write_all(encoding.byte_order_mark())?;
+    let mut previous: Option<&Rewritten> = None;
+    for file in files {
+        if let Some(previous) = previous {
+            if !previous.parts().next_back().is_some_and(|last| last.ends_with('\n')) {
+                out.write_all(b"\n")?;
+            }
+            if !(file.is_json && previous.is_json || file.parts().next().is_some_and(|first| first.starts_with("---")))
+            {
+                out.write_all(b"---\n")?;
+            }
+        }
+        file.parts().try_for_each(|part| out.write_all(&encoding.encode(part)))?;
+        previous = Some(file);
+    }
+    Ok(())
+}
