@@ -6,6 +6,7 @@ mod kube;
 mod limits;
 mod manifest;
 mod ordering;
+mod plan;
 mod render;
 mod rewrite;
 mod sidecarset;

@@ -1,0 +1,147 @@
+//! One side of a plan: what a cluster holds, or what is to be applied to it.
+
+use std::collections::{BTreeMap, HashMap};
+
+use rayon::prelude::*;
+
+use super::pod::{Pod, Reader};
+use crate::decoration::{self, stamp};
+use crate::diagnostic::{Diagnostic, Findings};
+use crate::kube::pod;
+use crate::manifest::{Id, Kind, Object, Source};
+use crate::render::record::Record;
+use crate::render::{Options, Policies, Role};
+use crate::sidecarset::annotations;
+use crate::value::{Text, Value};
+
+#[derive(Default)]
+pub struct Snapshot {
+    pub policies: Policies,
+    /// By the identity that a cluster gives them. A Pod is among them if it is a manifest of its own.
+    pub(super) workloads: BTreeMap<Id, Object>,
+    pub(super) pods: Vec<Pod>,
+    /// The Pod template in each ControllerRevision of a workload, by namespace and name.
+    pub(super) stored_templates: HashMap<(Text, Text), Value>,
+    /// The decorations that a ResourceContext records, by namespace, CollaSet and instance.
+    pub(super) recorded_decorations: HashMap<[Text; 3], Vec<(Text, Text)>>,
+    /// The settings document among its objects, if there is one.
+    pub settings: Option<Object>,
+}
+
+/// What is kept of one object.
+type Kept = (Option<Box<Pod>>, Option<Box<Object>>);
+
+impl Snapshot {
+    /// What is to be applied, beside the `policies` that were given apart from it.
+    pub fn desired(sources: &[Source], policies: Policies, options: &Options, findings: &mut Findings) -> Snapshot {
+        let keep = |_: &mut Reader, object: Object| (None, Some(Box::new(object)));
+        Snapshot { policies, ..Snapshot::default() }.load(sources, keep, options, findings)
+    }
+
+    /// The present. Its Pods are kept whole only if they are manifests, or `desired` has them too.
+    pub fn present(
+        sources: &[Source],
+        policies: Policies,
+        desired: &Snapshot,
+        options: &Options,
+        findings: &mut Findings,
+    ) -> Snapshot {
+        let keep = |reader: &mut Reader, object: Object| {
+            if !object.id.is("", "Pod") || is_manifest(&object) {
+                return (None, Some(Box::new(object)));
+            }
+            let id = object.id.resolved(&options.namespace);
+            let has_status = object.value.get("status").is_some() || object.is_from_cluster();
+            let read = if has_status { Reader::read } else { Reader::assume };
+            let pod = read(reader, &object.value, &id.namespace).map(Box::new);
+            (pod, (desired.workloads.contains_key(&id) || Record::is_on(&object.value)).then(|| Box::new(object)))
+        };
+        Snapshot { policies, ..Snapshot::default() }.load(sources, keep, options, findings)
+    }
+
+    fn load(
+        mut self,
+        sources: &[Source],
+        keep: impl Fn(&mut Reader, Object) -> Kept + Sync,
+        options: &Options,
+        findings: &mut Findings,
+    ) -> Snapshot {
+        let sift = |reader: &mut Reader, objects: Result<Vec<Object>, Diagnostic>| {
+            let relevant = objects.map_err(Box::new)?.into_iter().filter(|object| is_relevant(object, options));
+            Ok(relevant.map(|object| keep(reader, object)).collect())
+        };
+        let chunks: Vec<_> =
+            sources.iter().flat_map(|source| source.chunks.iter().map(move |chunk| (source, chunk))).collect();
+        let read = chunks.into_par_iter().map_init(Reader::default, |reader, (source, chunk)| {
+            match source.lazy_items(chunk) {
+                Some(items) => {
+                    items.par_iter().map_init(Reader::default, |reader, item| sift(reader, item.objects())).collect()
+                }
+                None => vec![sift(reader, source.parse(chunk).map(|parsed| parsed.objects))],
+            }
+        });
+        for result in read.collect::<Vec<Vec<Result<Vec<Kept>, Box<Diagnostic>>>>>().into_iter().flatten() {
+            for (pod, object) in result.map_err(|unreadable| findings.push(*unreadable)).unwrap_or_default() {
+                self.pods.extend(pod.map(|pod| *pod));
+                object.into_iter().for_each(|object| self.add(*object, options, findings));
+            }
+        }
+        self
+    }
+
+    fn add(&mut self, object: Object, options: &Options, findings: &mut Findings) {
+        self.policies.add(&object, Role::Input, options, findings);
+        let id = object.id.resolved(&options.namespace);
+        let template = &object.value["data"]["spec"]["template"];
+        if object.is_settings() {
+            self.settings = Some(object);
+        } else if id.is("apps", "ControllerRevision") && template.has("spec") {
+            self.stored_templates.insert((id.namespace, id.name), template.clone());
+        } else if is_resource_context(&id) {
+            for context in object.value["spec"]["contexts"].items() {
+                let Some(revisions) = context["data"]["PodDecorationRevisions"].as_str() else { continue };
+                let key =
+                    [id.namespace.clone(), context["data"]["Owner"].str().into(), context["id"].to_string().into()];
+                self.recorded_decorations.insert(key, stamp::read(revisions));
+            }
+        } else if Kind::of(&id, &options.kinds).is_some() && !object.is_local_config() {
+            self.workloads.insert(id, object);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.policies.is_empty() && self.workloads.is_empty()
+    }
+
+    pub(super) fn has_record(&self) -> bool {
+        self.workloads.values().any(|object| Record::is_on(&object.value))
+    }
+
+    /// Whether its policies are in force in a cluster, rather than being sources for `inject`.
+    pub(super) fn has_live_policies(&self) -> bool {
+        self.pods.iter().any(|pod| !pod.is_assumed)
+            || self.policies.sets.iter().any(|set| set.is_from_cluster)
+            || self.policies.decorations.iter().any(|decoration| decoration.is_from_cluster)
+    }
+}
+
+fn is_resource_context(id: &Id) -> bool {
+    id.is(decoration::GROUP, "ResourceContext")
+}
+
+fn is_relevant(object: &Object, options: &Options) -> bool {
+    Kind::of(&object.id, &options.kinds).is_some()
+        || Policies::has_use_for(object)
+        || is_resource_context(&object.id)
+        || object.is_settings()
+}
+
+/// Whether a Pod has yet to pass through a cluster's admission.
+pub(super) fn is_manifest(pod: &Object) -> bool {
+    let is_admitted =
+        [annotations::INJECTED_LIST, stamp::REVISIONS].iter().any(|key| pod::annotations(&pod.value).has(key));
+    !pod.is_from_cluster()
+        && !pod.value["status"].has_children()
+        && pod::controller(&pod.value).is_none()
+        && (!is_admitted || Record::is_on(&pod.value))
+}

@@ -1,0 +1,180 @@
+//! Comparing Pod templates as a cluster stores them.
+
+use crate::kube::schema::{self, Era};
+use crate::kube::{Gate, Gates, Quantity, defaults, labels, pod};
+use crate::manifest::Kind;
+use crate::value::{Difference, Path, Step, Value, differences, object};
+
+/// Two templates, defaulted, and where they differ.
+pub struct Comparison {
+    pub old: Value,
+    pub new: Value,
+    pub differences: Vec<Difference>,
+}
+
+/// Which defaults a kind's templates get.
+#[derive(Clone, Copy)]
+pub struct Defaulting {
+    /// Kruise's workloads default a regular container's pull policy to Always, whatever its tag.
+    always_pulls: bool,
+    is_off: bool,
+    is_job: bool,
+}
+
+impl Defaulting {
+    pub fn of(kind: Kind, gates: &Gates) -> Defaulting {
+        let is_kruise = matches!(
+            kind,
+            Kind::CloneSet | Kind::AdvancedStatefulSet | Kind::AdvancedDaemonSet | Kind::UnitedDeployment
+        );
+        Defaulting {
+            always_pulls: is_kruise,
+            is_off: is_kruise && gates.is_on(Gate::TemplateNoDefaults),
+            is_job: kind == Kind::Job,
+        }
+    }
+}
+
+impl Comparison {
+    pub fn of(old: &Value, new: &Value, defaulting: Defaulting) -> Comparison {
+        let (stored_old, stored_new) = (stored(old, defaulting), stored(new, defaulting));
+        let mut differences = differences(&stored_old, &stored_new);
+        // A default that flips with the image is part of that change, not another.
+        differences.retain(|Difference { path, .. }| {
+            path.0.last() != Some(&Step::Key("imagePullPolicy".into())) || path.read(old) != path.read(new)
+        });
+        // What changes in the spec says more than the bookkeeping that comes with it.
+        differences.sort_by_key(|difference| is_metadata(&difference.path));
+        Comparison { old: stored_old, new: stored_new, differences }
+    }
+
+    pub fn is_same(&self) -> bool {
+        self.differences.is_empty()
+    }
+
+    pub fn fields(&self) -> Vec<String> {
+        self.fields_where(|_| true)
+    }
+
+    pub fn fields_where(&self, counts: impl Fn(&Difference) -> bool) -> Vec<String> {
+        self.differences
+            .iter()
+            .filter(|difference| counts(difference))
+            .map(|difference| difference.path.to_string())
+            .collect()
+    }
+}
+
+/// The paths at which two values differ, each after `prefix`.
+pub fn field_names(old: &Value, new: &Value, prefix: &str) -> Vec<String> {
+    differences(old, new).iter().map(|difference| format!("{prefix}{}", difference.path)).collect()
+}
+
+pub fn is_metadata(path: &Path) -> bool {
+    path.0.first() == Some(&Step::Key("metadata".into()))
+}
+
+/// For a path into a container of `list`: the container's name, and the keys from there.
+pub fn in_container<'a>(path: &'a Path, list: &str) -> Option<(&'a str, Vec<&'a str>)> {
+    let [Step::Key(spec), Step::Key(found), Step::Named(name), rest @ ..] = path.0.as_slice() else { return None };
+    let keys = rest.iter().map(|step| if let Step::Key(key) = step { key.as_str() } else { "" });
+    (spec == "spec" && found == list).then(|| (name.as_str(), keys.collect()))
+}
+
+pub fn is_image(path: &Path, list: &str) -> bool {
+    in_container(path, list).is_some_and(|(_, keys)| keys == ["image"])
+}
+
+fn stored(template: &Value, defaulting: Defaulting) -> Value {
+    let mut metadata = object! {};
+    for key in ["labels", "annotations", "finalizers"] {
+        metadata.set(key, template["metadata"][key].clone());
+    }
+    if defaulting.is_job {
+        let is_generated = |key: &str| labels::JOB_NAMES.contains(&key) || key.ends_with("controller-uid");
+        metadata.at("labels").entries_mut().retain(|(key, _)| !is_generated(key));
+    }
+    metadata.entries_mut().retain(|(_, value)| value.has_children());
+
+    let mut spec = template["spec"].clone();
+    if !defaulting.is_off {
+        fill_defaults(&mut spec, defaulting);
+    }
+    let types = [
+        ("containers", "[]Container"),
+        ("initContainers", "[]Container"),
+        ("volumes", "[]Volume"),
+        ("affinity", "Affinity"),
+        ("tolerations", "[]Toleration"),
+    ];
+    for (field, kind) in types {
+        spec.get_mut(field)
+            .filter(|value| !value.is_null())
+            .into_iter()
+            .for_each(|value| *value = schema::encode(value, kind, Era::Current));
+    }
+    spec.entries_mut().retain(|(key, value)| match value {
+        Value::Bool(false) => !matches!(key.as_str(), "hostNetwork" | "hostPID" | "hostIPC"),
+        Value::Int(_) => true,
+        _ => !value.is_zero() || key == "affinity" && value.is_map(),
+    });
+    object! { "metadata" => metadata, "spec" => spec }
+}
+
+fn fill_defaults(spec: &mut Value, defaulting: Defaulting) {
+    for container in
+        spec.each_mut("containers").iter_mut().filter(|c| defaulting.always_pulls && c["imagePullPolicy"].is_zero())
+    {
+        container.set("imagePullPolicy", "Always");
+    }
+    for list in pod::CONTAINER_LISTS {
+        spec.each_mut(list).iter_mut().for_each(|container| {
+            defaults::round_resources(container);
+            for probe in ["livenessProbe", "readinessProbe", "startupProbe"] {
+                let grpc = container.get_mut(probe).and_then(|probe| probe.get_mut("grpc"));
+                grpc.filter(|grpc| grpc.is_map() && !grpc.has("service"))
+                    .into_iter()
+                    .for_each(|grpc| grpc.set("service", ""));
+            }
+        });
+    }
+    for volume in spec.each_mut("volumes").iter_mut().filter(|volume| volume.has("ephemeral")) {
+        let mode = volume.at("ephemeral").at("volumeClaimTemplate").at("spec").at("volumeMode");
+        *mode = mode.str_or("Filesystem").into();
+    }
+    defaults::fill(spec, "spec", &[]);
+    let account = spec.remove("serviceAccount").unwrap_or_default();
+    let fields = [
+        ("dnsPolicy", "ClusterFirst"),
+        ("restartPolicy", "Always"),
+        ("schedulerName", "default-scheduler"),
+        ("serviceAccountName", account.str()),
+    ];
+    for (field, default) in fields {
+        let value = spec.at(field);
+        *value = value.str_or(default).into();
+    }
+    if !spec.has("terminationGracePeriodSeconds") {
+        spec.set("terminationGracePeriodSeconds", 30);
+    }
+}
+
+/// A Pod's quality-of-service class: `None` for BestEffort, else whether it is Guaranteed.
+pub fn quality_of_service(template: &Value) -> Option<bool> {
+    let containers = || pod::containers(template).iter().chain(pod::init_containers(template));
+    let amount = |c: &Value, bound: &str, resource: &str| {
+        Quantity::of(&c["resources"][bound][resource]).map_or(0, |q| q.nanos.max(0))
+    };
+    let total = |bound: &str, resource: &str| {
+        containers().fold(0, |sum: i128, c| sum.saturating_add(amount(c, bound, resource)))
+    };
+    let is_guaranteed = |resource: &&str| {
+        containers().all(|c| amount(c, "limits", resource) > 0)
+            && total("requests", resource) == total("limits", resource)
+    };
+    let resources = ["cpu", "memory"];
+    resources
+        .iter()
+        .any(|r| total("requests", r) > 0 || total("limits", r) > 0)
+        .then(|| resources.iter().all(is_guaranteed))
+}

@@ -1,0 +1,95 @@
+//! Kubernetes' DaemonSet and Kruise's Advanced DaemonSet. Both take nodes in random order.
+
+use super::fleet::{Fleet, Member, pods};
+use crate::kube::{Amount, Rounding};
+use crate::manifest::Kind;
+use crate::plan::in_place::{self, Ability};
+use crate::plan::pod::Contents;
+use crate::plan::types::{Known, Method, Reason};
+use crate::value::Value;
+
+pub fn is_in_place(settings: &Value) -> bool {
+    settings["rollingUpdateType"].str_or(settings["type"].str()) == "InPlaceIfPossible"
+}
+
+pub fn plan(fleet: &mut Fleet) {
+    let (strategy, is_advanced) = (&fleet.spec()["updateStrategy"], fleet.new.kind == Kind::AdvancedDaemonSet);
+    let settings = &strategy["rollingUpdate"];
+    let ability = if is_advanced && is_in_place(settings) { Ability::Kruise } else { Ability::Nothing };
+    let stop = if strategy["type"].str() == "OnDelete" {
+        Some(Reason::NotUpdate)
+    } else {
+        settings["paused"].is_true().then_some(Reason::Paused)
+    };
+    let surge = Fleet::amount(settings, "maxSurge", Amount::Count(0));
+    let budget =
+        Fleet::amount(settings, "maxUnavailable", Amount::Count(usize::from(surge.of(100, Rounding::Up) == 0)));
+    if fleet.workload.is_uncounted {
+        return describe_without_nodes(fleet, ability, stop, format!("maxUnavailable {budget}, maxSurge {surge}"));
+    }
+    let members = fleet.members(|pod| if pod.contents.has_in_place_gate { ability } else { Ability::Nothing });
+    let (mut old, new): (Vec<&Member>, Vec<&Member>) = members.iter().partition(|member| member.is_old());
+    if let Some(reason) = stop {
+        return fleet.rollout.hold(pods(old), reason);
+    }
+    let mut held = Vec::new();
+    if is_advanced {
+        let partition = Fleet::amount(settings, "partition", Amount::Count(0));
+        let count =
+            fleet.rollout.limit("partition", partition, partition.of(members.len(), Rounding::Down).min(members.len()));
+        old.sort_by(|a, b| b.pod.node.cmp(&a.pod.node));
+        held = old.split_off(old.len().saturating_sub(count));
+        if settings.has("selector") && !old.is_empty() {
+            fleet.rollout.notes.push("Only Pods on nodes that the update selector matches change; node labels are not known, so all are listed.".into());
+        }
+    }
+    let budget = fleet.rollout.limit("maxUnavailable", budget, budget.of(members.len(), Rounding::Up));
+    let surge = fleet.rollout.limit("maxSurge", surge, surge.of(members.len(), Rounding::Up));
+
+    old.sort_by_key(|member| member.pod.is_available());
+    let broken: Vec<_> = pods(new).filter(|pod| !pod.is_available()).collect();
+    let allowance = budget.max(surge).saturating_sub(broken.len());
+    // Old Pods that are not available go at once. Without surge, Kubernetes counts them against that first wave.
+    let free = old.iter().filter(|member| !member.pod.is_available()).count();
+    let mut size = if is_advanced || surge > 0 { free + allowance } else { free.max(allowance) };
+    let mut rest = old.as_slice();
+    while size > 0 && !rest.is_empty() {
+        let wave;
+        (wave, rest) = rest.split_at(size.min(rest.len()));
+        let is_known = wave.iter().all(|member| !member.pod.is_available()) || wave.len() == old.len();
+        let known = if settings.has("selector") {
+            Known::Total
+        } else if is_known {
+            Known::Members
+        } else {
+            Known::Size
+        };
+        let created = wave.iter().filter(|member| member.is_recreated()).count();
+        fleet.rollout.wave(created, known, wave.iter().filter_map(|member| member.update()).collect());
+        size = allowance;
+    }
+    if surge > 0 {
+        fleet.rollout.start_first();
+    }
+    fleet.rollout.stall(pods(rest.iter().copied()), broken);
+    fleet.rollout.hold(pods(held), Reason::Partition);
+}
+
+fn describe_without_nodes(fleet: &mut Fleet, ability: Ability, stop: Option<Reason>, pace: String) {
+    if fleet.change.is_same() {
+        return;
+    }
+    let note = match stop {
+        Some(Reason::Paused) => "It is paused, so no running Pod changes.".into(),
+        Some(_) => "Its strategy is OnDelete, so no running Pod changes.".into(),
+        None => {
+            let pod = Contents::of(fleet.workload.old_sample.as_ref().unwrap_or(&Value::Null));
+            let update = in_place::update(&fleet.change, ability, &pod, &fleet.scene.options().gates);
+            fleet.rollout.method = Some(update.map_or(Method::Recreate, |how| how.method));
+            format!(
+                "One Pod changes on each node, in random order ({pace}). The number of nodes is not known; give a Pod dump to see waves."
+            )
+        }
+    };
+    fleet.rollout.notes.push(note);
+}
