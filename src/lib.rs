@@ -1,5 +1,31 @@
 //! Does offline what OpenKruise's SidecarSet and KusionStack's PodDecoration do in a cluster.
+//!
+//! [`run`] is the whole command line. [`inject`] and [`uninject`] do its main job on text in memory.
+//!
+//! ```
+//! let pod = "apiVersion: v1
+//! kind: Pod
+//! metadata: {name: web, labels: {app: web}}
+//! spec:
+//!   containers:
+//!   - name: web # the application
+//!     image: web:1
+//! ";
+//! let policy = "apiVersion: apps.kruise.io/v1beta1
+//! kind: SidecarSet
+//! metadata: {name: mesh}
+//! spec:
+//!   selector: {matchLabels: {app: web}}
+//!   containers: [{name: proxy, image: 'envoy:1.31'}]
+//! ";
+//! let injected = podgraft::inject(pod, policy, &podgraft::Options::default())?;
+//! assert!(injected.text.contains("- name: proxy"));
+//! assert_eq!(podgraft::uninject(&injected.text)?.text, pod);
+//! # Ok::<(), podgraft::Error>(())
+//! ```
 
+mod api;
+mod cli;
 mod decoration;
 mod diagnostic;
 mod kube;
@@ -12,3 +38,6 @@ mod rewrite;
 mod sidecarset;
 mod value;
 mod yaml;
+
+pub use api::{Error, Finding, Options, Output, inject, uninject};
+pub use cli::run;

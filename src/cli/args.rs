@@ -1,0 +1,329 @@
+//! The flags as typed. Help, man pages and completions all come from here.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use serde::Deserialize;
+
+use crate::diagnostic::Code;
+use crate::ordering::Ordering;
+use crate::plan::Model;
+
+pub const EXIT_STATUS: &str = "0  done\n1  findings, from diff, --check, validate or plan --fail-on\n2  could not do it; stdout is empty and no file has changed";
+
+/// Injects OpenKruise SidecarSets and KusionStack PodDecorations into manifests offline, and plans the rollout
+#[derive(Parser)]
+#[command(name = "podgraft", version, arg_required_else_help = true, max_term_width = 110)]
+#[command(after_help = "Examples:
+  kustomize build . | podgraft inject -p sidecars/ --seed 7 | kubectl apply -f -
+  kubectl get pods,sidecarsets -A -o json | podgraft plan --from - sidecarset.yaml")]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Apply policies to each Pod and Pod template, and print the manifests
+    #[command(after_help = "Examples:
+  podgraft inject app.yaml sidecarset.yaml --plan plan.json > rendered.yaml
+  podgraft inject --in-place manifests/ -p sidecars/
+  podgraft inject --check --output-dir rendered/ manifests/ -p sidecars/")]
+    Inject(Inject),
+    /// Print the manifests as they were before inject
+    #[command(after_help = "Examples:
+  podgraft uninject rendered.yaml
+  podgraft uninject --in-place manifests/")]
+    Uninject(Uninject),
+    /// Show what inject --in-place would change, as a patch that git apply accepts
+    #[command(after_help = "Examples:
+  podgraft diff manifests/ -p sidecars/")]
+    Diff(Diff),
+    /// Print the Pods that a cluster would create, one for each replica
+    #[command(after_help = "Examples:
+  podgraft pods app.yaml -p sidecars/ --seed 7")]
+    Pods(Pods),
+    /// Say which Pods a change restarts, how, and in which order
+    #[command(after_help = "Examples:
+  kubectl get pods,sidecarsets -A -o json | podgraft plan --from - sidecarset.yaml
+  podgraft plan --from-rev main manifests/ -p sidecars/ -o markdown --fail-on stall")]
+    Plan(Plan),
+    /// Say for each workload and policy whether it applies, and why
+    #[command(after_help = "Examples:
+  podgraft explain manifests/ -p sidecars/ --workload Deployment/web")]
+    Explain(Explain),
+    /// Report what a cluster would refuse in the policies, and what looks like a mistake
+    #[command(after_help = "Examples:
+  podgraft validate sidecars/ --as-released")]
+    Validate(Validate),
+    /// Print each policy's revision name and hashes
+    #[command(after_help = "Examples:
+  podgraft revision sidecarset.yaml --save history/")]
+    Revision(Revision),
+    /// Print a shell's completion script
+    #[command(after_help = "Examples:
+  podgraft completions bash > ~/.local/share/bash-completion/completions/podgraft")]
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub struct Inject {
+    /// Rewrite the files instead of printing
+    #[arg(short, long, conflicts_with_all = ["output_dir", "output"])]
+    pub in_place: bool,
+    /// Mirror the input files into DIR instead of printing
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, conflicts_with = "output")]
+    pub output_dir: Option<PathBuf>,
+    /// Only list the files that would change, and exit 1 if there are any
+    #[arg(long, conflicts_with_all = ["output", "plan"])]
+    pub check: bool,
+    /// Print the policies that stand in the input too
+    #[arg(long)]
+    pub keep_policies: bool,
+    /// Also write the update plan: as YAML to a .yaml file, Markdown to .md, text to .txt, and otherwise JSON
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub plan: Option<PathBuf>,
+    /// Convert the output; json prints one List [default: each document as it came]
+    #[arg(short, long, value_name = "FORMAT")]
+    pub output: Option<ManifestFormat>,
+    #[command(flatten)]
+    pub present: Present,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
+pub struct Uninject {
+    /// Rewrite the files instead of printing
+    #[arg(short, long, conflicts_with = "output")]
+    pub in_place: bool,
+    /// Convert the output; json prints one List [default: each document as it came]
+    #[arg(short, long, value_name = "FORMAT")]
+    pub output: Option<ManifestFormat>,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
+pub struct Pods {
+    /// json prints one List [default: yaml]
+    #[arg(short, long, value_name = "FORMAT")]
+    pub output: Option<ManifestFormat>,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
+pub struct Plan {
+    /// The report's format
+    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
+    pub output: PlanFormat,
+    /// Exit 1 if the plan has any of these
+    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    pub fail_on: Vec<FailOn>,
+    #[command(flatten)]
+    pub present: Present,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
+pub struct Explain {
+    /// Explain only this workload: NAME, KIND/NAME, NAMESPACE/NAME or KIND/NAMESPACE/NAME
+    #[arg(short, long, value_name = "NAME")]
+    pub workload: Option<String>,
+    /// The report's format
+    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
+    pub output: ReportFormat,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
+pub struct Validate {
+    /// The report's format
+    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
+    pub output: ReportFormat,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
+pub struct Revision {
+    /// Add each present revision to DIR, for --history
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub save: Option<PathBuf>,
+    /// The report's format
+    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
+    pub output: ReportFormat,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Plan")]
+pub struct Present {
+    /// The present: a cluster dump or manifests; - is stdin
+    #[arg(long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub from: Vec<PathBuf>,
+    /// The present is the same paths at this git revision
+    #[arg(long, value_name = "GITREV", conflicts_with = "from")]
+    pub from_rev: Option<String>,
+    /// What is applied [default: rendered for inject, or if the present was injected by podgraft; else cluster]
+    #[arg(long)]
+    pub model: Option<Model>,
+}
+
+#[derive(Args, Clone, Default)]
+pub struct Shared {
+    /// Files, directories, or - for stdin [default: paths in podgraft.yaml, else stdin]
+    #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath, help_heading = None::<&str>)]
+    pub paths: Vec<PathBuf>,
+    /// The same as giving PATH
+    #[arg(short = 'f', long, value_name = "PATH", value_hint = ValueHint::AnyPath, help_heading = "Input")]
+    pub filename: Vec<PathBuf>,
+    /// Policies, Namespaces and revisions that are used but never printed
+    #[arg(short, long, value_name = "PATH", value_hint = ValueHint::AnyPath, help_heading = "Input")]
+    pub policy: Vec<PathBuf>,
+    /// Older copies of policies, or ControllerRevisions, for pins to resolve against
+    #[arg(long, value_name = "PATH", value_hint = ValueHint::AnyPath, help_heading = "Input")]
+    pub history: Vec<PathBuf>,
+    /// Leave matching files out of directory walks, as a .gitignore line would
+    #[arg(long, value_name = "PATTERN", help_heading = "Input")]
+    pub exclude: Vec<String>,
+    /// The settings file [default: podgraft.yaml, from the working directory upward]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Input")]
+    pub config: Option<PathBuf>,
+
+    /// Makes Partial injection repeatable [default: 0]
+    #[arg(long, value_name = "N", help_heading = "Injection")]
+    pub seed: Option<u64>,
+    /// The namespace of objects that name none [default: default]
+    #[arg(short, long, help_heading = "Injection")]
+    pub namespace: Option<String>,
+    /// What enforces the start and stop order of containers [default: kruise]
+    #[arg(long, help_heading = "Injection")]
+    pub ordering: Option<Ordering>,
+    /// Do exactly what the released controllers do, without the proposals
+    #[arg(long, help_heading = "Injection")]
+    pub as_released: bool,
+    /// Upstream's feature gates, as A=true,B=false
+    #[arg(long, value_name = "GATES", value_delimiter = ',', value_parser = parse_gate, help_heading = "Injection")]
+    pub feature_gates: Vec<(String, bool)>,
+    /// Do not check that the API server would accept the result
+    #[arg(long, help_heading = "Injection")]
+    pub no_verify: bool,
+    /// Remove what was injected by policies that are now missing or paused
+    #[arg(long, help_heading = "Injection")]
+    pub prune: bool,
+    /// Whose injection this is; other owners' are left alone [default: default]
+    #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new(), help_heading = "Injection")]
+    pub owner: Option<String>,
+    /// Label injected templates podgraft.dev/baked, so that a live policy can leave them out
+    #[arg(long, help_heading = "Injection")]
+    pub mark: bool,
+
+    /// Treat warnings as errors
+    #[arg(long, help_heading = "Diagnostics")]
+    pub strict: bool,
+    /// Silence the warnings with this code
+    #[arg(long, value_name = "CODE", value_delimiter = ',', help_heading = "Diagnostics")]
+    pub allow: Vec<Code>,
+    /// How errors and warnings are written [default: text]
+    #[arg(long, value_name = "FORMAT", help_heading = "Diagnostics")]
+    pub diagnostics: Option<DiagnosticFormat>,
+    /// Also append errors and warnings to FILE, for hosts that hide stderr
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Diagnostics")]
+    pub log_file: Option<PathBuf>,
+    /// When to use colour [default: auto]
+    #[arg(long, value_name = "WHEN", help_heading = "Diagnostics")]
+    pub color: Option<Colour>,
+    /// Print no warnings, progress or summary
+    #[arg(short, long, help_heading = "Diagnostics")]
+    pub quiet: bool,
+}
+
+pub fn parse_gate(setting: &str) -> Result<(String, bool), String> {
+    let parsed = setting
+        .split_once('=')
+        .and_then(|(name, value)| Some((name.trim().to_owned(), value.trim().to_lowercase().parse().ok()?)));
+    parsed.ok_or_else(|| format!("`{setting}` is not NAME=true or NAME=false"))
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ManifestFormat {
+    Yaml,
+    Json,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum ReportFormat {
+    Text,
+    Json,
+    Yaml,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum PlanFormat {
+    Text,
+    Markdown,
+    Json,
+    Yaml,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum FailOn {
+    /// Any policy or workload changes
+    Change,
+    /// A Pod is recreated
+    Recreate,
+    /// An object must be deleted and created again
+    Replace,
+    /// A rollout cannot finish
+    Stall,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DiagnosticFormat {
+    #[default]
+    #[value(alias = "human")]
+    Text,
+    Json,
+    Github,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Colour {
+    #[default]
+    Auto,
+    Always,
+    Never,
+}
+
+impl Command {
+    pub fn shared(&self) -> Option<&Shared> {
+        match self {
+            Command::Inject(Inject { shared, .. })
+            | Command::Uninject(Uninject { shared, .. })
+            | Command::Diff(Diff { shared })
+            | Command::Pods(Pods { shared, .. })
+            | Command::Plan(Plan { shared, .. })
+            | Command::Explain(Explain { shared, .. })
+            | Command::Validate(Validate { shared, .. })
+            | Command::Revision(Revision { shared, .. }) => Some(shared),
+            Command::Completions { .. } => None,
+        }
+    }
+}

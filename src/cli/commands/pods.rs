@@ -1,0 +1,65 @@
+//! `podgraft pods`.
+
+use rayon::prelude::*;
+
+use crate::cli::args::{ManifestFormat, Pods};
+use crate::cli::output::{self, Output};
+use crate::cli::session::{Fallback, Session, Stop};
+use crate::diagnostic::{Code, Diagnostic, Findings, counted};
+use crate::manifest::{Object, Template};
+use crate::render::{self, Engine};
+use crate::{rewrite, yaml};
+
+pub fn run(flags: &Pods, session: &mut Session) -> Result<Output, Stop> {
+    let paths = session.input_paths(Fallback::Stdin)?;
+    let inputs = session.read_inputs(&paths, &[])?;
+    let given = session.side_policies();
+    let policies = session.admit(given, &inputs.sources)?;
+    let options = session.settings.options.clone();
+    let mut engine = Engine::new(&policies, &options);
+
+    let workloads = rewrite::each_document(&inputs.sources, &mut session.findings, |parsed, findings| {
+        let objects = parsed
+            .objects
+            .iter()
+            .filter(|object| !render::is_consumed(object, &options) && render::creates_pods(object));
+        Ok(Vec::from_iter(objects.filter_map(|object| engine.source_of(object, findings))))
+    });
+    let workloads: Vec<Object> = workloads.into_iter().flatten().flatten().collect();
+    let templates: Vec<Template> = workloads.iter().flat_map(|workload| workload.templates(&options.kinds)).collect();
+    let mut total = 0;
+    session.check(
+        templates
+            .iter()
+            .try_for_each(|template| render::check_pod_count(&mut total, template.replicas(), template.workload)),
+    )?;
+    let replicas: Vec<(&Template, usize)> =
+        templates.iter().flat_map(|t| t.ordinals(t.replicas()).map(move |ordinal| (t, ordinal))).collect();
+    engine.settle_quotas(|engine| {
+        replicas.par_iter().map(|(template, n)| engine.create(template, *n, &mut Findings::new()).report).collect()
+    });
+
+    let is_json = flags.output.or(session.settings.output) == Some(ManifestFormat::Json);
+    let create = |(template, ordinal): &(&Template, usize)| {
+        let mut found = Findings::new();
+        let pod = engine.create(template, *ordinal, &mut found).pod;
+        (if is_json { output::list_item(&pod) } else { yaml::print(&pod) }, found)
+    };
+    let (pods, found): (Vec<String>, Vec<Findings>) = replicas.par_iter().map(create).unzip();
+    session.findings.extend(found.into_iter().flatten());
+    session.proceed()?;
+    if templates.is_empty() {
+        return Err(session.fail(Diagnostic::error(Code::NoInput, "the input holds no Pod or workload")));
+    }
+    session.findings.extend(engine.closing_findings());
+
+    let summary = Some(counted(pods.len(), "Pod"));
+    let output = Output::printing(move |out| match is_json {
+        true => output::write_list(pods.into_iter(), out),
+        false => pods
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, pod)| write!(out, "{}{pod}", if index > 0 { "---\n" } else { "" })),
+    });
+    Ok(Output { summary, ..output })
+}
