@@ -28,6 +28,11 @@ mod api;
 mod cli;
 mod decoration;
 mod diagnostic;
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzzing;
+#[cfg(all(test, not(fuzzing)))]
+mod fuzzing;
 mod kube;
 mod limits;
 mod manifest;

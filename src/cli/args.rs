@@ -9,8 +9,6 @@ use crate::diagnostic::Code;
 use crate::ordering::Ordering;
 use crate::plan::Model;
 
-pub const EXIT_STATUS: &str = "0  done\n1  findings, from diff, --check, validate or plan --fail-on\n2  could not do it; stdout is empty and no file has changed";
-
 /// Injects OpenKruise SidecarSets and KusionStack PodDecorations into manifests offline, and plans the rollout
 #[derive(Parser)]
 #[command(name = "podgraft", version, arg_required_else_help = true, max_term_width = 110)]

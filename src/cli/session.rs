@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::args::Shared;
 use super::config::{self, Config};
-use super::files::{Inputs, Reader, STDIN, Walk};
+use super::files::{Inputs, Reader, Revision, STDIN, Walk, tidy};
 use super::settings::Settings;
 use super::terminal::{self, Progress};
 use crate::diagnostic::{self, Code, Diagnostic, Findings, Severity};
@@ -83,7 +83,7 @@ impl Session {
         if !paths.is_empty() {
             return Ok(paths.clone());
         }
-        let needs_files = fallback == Fallback::WorkingDirectory || std::env::var_os("PRE_COMMIT").is_some();
+        let needs_files = fallback == Fallback::WorkingDirectory || is_in_pre_commit();
         let otherwise = match default_paths.is_empty() {
             false => Some(default_paths.clone()),
             true if needs_files => Some(vec![".".into()]),
@@ -126,6 +126,13 @@ impl Session {
     /// What `-p` and `--history` give. `exclude` is for manifests, and often names these very directories.
     pub fn side_policies(&mut self) -> Policies {
         let Settings { policies: given, history, .. } = self.settings.clone();
+        // git removes a directory with its last file, and the commit that deletes the last policy must still render.
+        if is_in_pre_commit()
+            && given.iter().any(|path| !path.exists())
+            && let Ok(head) = Revision::open("HEAD")
+        {
+            self.reader.may_be_missing.extend(given.iter().filter(|path| head.has(path)).map(|path| tidy(path)));
+        }
         let mut policies = Policies::default();
         for (paths, role, walk) in
             [(&history, Role::History, Walk::default()), (&given, Role::Policy, Walk::default().apart_from(&history))]
@@ -167,4 +174,8 @@ impl Session {
     pub fn colours_stdout(&self) -> bool {
         terminal::is_coloured(self.settings.colour, &io::stdout())
     }
+}
+
+fn is_in_pre_commit() -> bool {
+    std::env::var_os("PRE_COMMIT").is_some()
 }

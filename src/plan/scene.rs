@@ -237,6 +237,14 @@ impl<'a> Scene<'a> {
         Ok(())
     }
 
+    /// Whether `matches` takes the Pods of a workload that is new, or runs on an unknown number of nodes.
+    pub fn has_unlisted_pods(&self, matches: impl Fn(&str, &Value) -> bool) -> bool {
+        let mut unlisted = self.workloads.values().filter(|workload| workload.is_uncounted || workload.old.is_none());
+        unlisted.any(|workload| {
+            workload.new_sample.as_ref().is_some_and(|pod| matches(&workload.id.namespace, pod::labels(pod)))
+        })
+    }
+
     /// A recreate, with the order in which the old Pod stops and the new one starts.
     pub fn recreate(&self, old: Option<&Value>, new: Option<&Value>, group: &str) -> How {
         let has_kruise =

@@ -27,21 +27,22 @@ pub fn inject(
     form: Form,
     findings: &mut Findings,
 ) -> Vec<Rewritten> {
-    if engine.is_idle() {
-        let finding = Diagnostic::warning(
-            Code::NoPolicy,
-            "no SidecarSet or PodDecoration was given, so the input passes through unchanged",
-        );
-        findings.push(
-            finding.hint("give policies with -p; to remove earlier injections, use --prune or `podgraft uninject`"),
-        );
-        return stream::rewrite(sources, form, findings, |_, _| Ok(Edit::Keep));
-    }
-    engine.settle_quotas(|engine| rehearse(sources, engine, &mut Findings::new()));
-    let rewritten =
-        stream::rewrite(sources, form, findings, |parsed, findings| document(parsed, engine, consume, findings));
+    let (rewritten, closing) = if engine.is_idle() {
+        let message = "no SidecarSet or PodDecoration was given, so the input passes through unchanged";
+        let hint = "give policies with -p; to remove earlier injections, use --prune or `podgraft uninject`";
+        (
+            stream::rewrite(sources, form, findings, |_, _| Ok(Edit::Keep)),
+            vec![Diagnostic::warning(Code::NoPolicy, message).hint(hint)],
+        )
+    } else {
+        engine.settle_quotas(|engine| rehearse(sources, engine, &mut Findings::new()));
+        (
+            stream::rewrite(sources, form, findings, |parsed, findings| document(parsed, engine, consume, findings)),
+            engine.closing_findings(),
+        )
+    };
     if !diagnostic::has_errors(findings) {
-        findings.extend(engine.closing_findings());
+        findings.extend(closing);
     }
     rewritten
 }

@@ -104,7 +104,14 @@ pub fn is_escaped_for_html(character: char) -> bool {
 pub fn quote(out: &mut String, text: &str, layout: Layout) {
     let is_go = matches!(layout, Layout::Go);
     out.push('"');
-    for character in text.chars() {
+    let mut rest = text;
+    while let Some(at) =
+        rest.bytes().position(|byte| !matches!(byte, b' '..=b'~') || matches!(byte, b'"' | b'\\' | b'<' | b'>' | b'&'))
+    {
+        out.push_str(&rest[..at]);
+        let mut characters = rest[at..].chars();
+        let Some(character) = characters.next() else { break };
+        rest = characters.as_str();
         match character {
             '"' => out.push_str("\\\""),
             '\\' => out.push_str("\\\\"),
@@ -119,5 +126,5 @@ pub fn quote(out: &mut String, text: &str, layout: Layout) {
             _ => out.push(character),
         }
     }
-    out.push('"');
+    out.extend([rest, "\""]);
 }

@@ -50,6 +50,9 @@ fn read(text: &str, apostrophe: Option<char>) -> Result<(Node, usize), Error> {
             EventData::DocumentEnd { .. } | EventData::StreamEnd => return Ok((builder.into_root(), end)),
             EventData::Alias { anchor } => builder.alias(start..end, &anchor)?,
             EventData::Scalar { anchor, tag, value, style, .. } => {
+                // The missing value of `? key` is reported at the next token, which may be lines further on.
+                let is_unwritten = start == end && !text[..start].ends_with([':', '-']);
+                let (start, end) = if is_unwritten { (builder.last_end(), builder.last_end()) } else { (start, end) };
                 let (quoting, end) = match style {
                     ScalarStyle::SingleQuoted => (Quoting::Single, end),
                     ScalarStyle::DoubleQuoted => (Quoting::Double, end),

@@ -6,6 +6,7 @@ mod encoding;
 mod json;
 mod libyaml;
 mod lines;
+mod quick;
 pub mod residue;
 mod scalar;
 mod splice;
@@ -65,7 +66,10 @@ impl<'a> Document<'a> {
         check_size(&text)?;
         let (root, end) = match syntax {
             Syntax::Json => (json::parse(&text)?, text.len()),
-            Syntax::Yaml => libyaml::parse(&lines::terminated(&text))?,
+            Syntax::Yaml => {
+                let source = lines::terminated(&text);
+                quick::parse(&source).map_or_else(|| libyaml::parse(&source), |root| Ok((root, source.len())))?
+            }
         };
         Ok(Document { text, syntax, root, end })
     }
@@ -127,6 +131,13 @@ impl<'a> Document<'a> {
         }
         Some(text)
     }
+}
+
+/// Whether the fast path, if it takes `text` at all, gives libyaml's tree.
+#[cfg(any(test, fuzzing))]
+pub fn readers_agree(text: &str) -> Option<bool> {
+    let source = lines::terminated(text);
+    quick::parse(&source).map(|root| libyaml::parse(&source).is_ok_and(|(slow, _)| slow == root))
 }
 
 pub fn check_size(text: &str) -> Result<(), Error> {

@@ -64,7 +64,9 @@ impl<'a> Style<'a> {
 
 /// JSON after a `---` line is read as YAML, but stays JSON.
 fn json_style<'a>(text: &'a str, root: &Node, syntax: Syntax) -> Option<JsonStyle<'a>> {
-    let [key, value] = root.pairs().first()?;
+    let Some([key, value]) = root.pairs().first() else {
+        return (syntax == Syntax::Json).then_some(JsonStyle { unit: "  ", is_spaced: true });
+    };
     let is_json = syntax == Syntax::Json
         || (matches!(root.shape, Shape::Map(Form::Flow, _)) && text[key.span.start..].starts_with('"'));
     let outer = lines::margin(text, root.span.start).unwrap_or("");

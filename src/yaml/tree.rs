@@ -118,6 +118,11 @@ impl Builder {
         })
     }
 
+    /// Where the last finished node ends.
+    pub fn last_end(&self) -> usize {
+        self.finished.last().map_or(0, |node| node.span.end)
+    }
+
     fn grow(&mut self, weight: usize, height: usize, offset: usize) -> Result<(), Error> {
         self.weight += weight;
         if self.weight > limits::DOCUMENT_NODES {
@@ -160,9 +165,9 @@ impl Builder {
     ) -> Result<(), Error> {
         let value = if self.expects_key() { scalar.into_key() } else { scalar.into_value() };
         let value = value.map_err(|why| Error::syntax(span.start, why))?;
-        let weight = 1 + value.str().len() / BYTES_PER_NODE;
-        self.grow(weight, 0, span.start)?;
         let has_alias = matches!(shape, Shape::Alias(_));
+        let weight = 1 + if has_alias { 0 } else { value.str().len() / BYTES_PER_NODE };
+        self.grow(weight, 0, span.start)?;
         self.finish(Node { span, value, shape, has_anchor: anchor.is_some(), has_alias }, anchor, weight, 0);
         Ok(())
     }

@@ -107,8 +107,7 @@ fn open_revision(
             .fail(Diagnostic::error(Code::Usage, format!("{} is outside the git repository", outside.display()))));
     }
     let named = paths.iter().chain(&session.settings.policies).chain(&session.settings.history).map(|path| tidy(path));
-    session.reader.may_be_missing =
-        named.filter(|path| revision.list(path).is_some_and(|files| !files.is_empty())).collect();
+    session.reader.may_be_missing = named.filter(|path| revision.has(path)).collect();
     Ok(Some((revision, paths.to_vec())))
 }
 

@@ -60,6 +60,10 @@ impl Revision {
         Some(visible.map(|rest| tidy(&path.join(rest))).collect())
     }
 
+    pub fn has(&self, path: &Path) -> bool {
+        self.list(path).is_some_and(|files| !files.is_empty())
+    }
+
     /// The file's name for messages, and its bytes. Nothing if the path is outside the repository.
     pub fn read(&mut self, path: &Path) -> Option<(String, io::Result<Vec<u8>>)> {
         let request = format!("{}:{}", self.tree, portable(&self.inside(path)?));

@@ -54,7 +54,7 @@ pub fn plan(scene: &Scene, input: &Policies, findings: &mut Findings) -> Vec<Rol
     let plan_one = |pair: &Pair| {
         let rollout = Some(roll(scene, pair, &wanted)).filter(Rollout::is_news)?;
         diagnostic::about(&pair.shown.subject, findings, |findings| {
-            doubts(pair, &rollout, findings);
+            doubts(scene, pair, &rollout, findings);
             warnings::check(scene, &rollout, findings);
         });
         Some(rollout)
@@ -134,9 +134,13 @@ fn describe_new_pods(decoration: Option<&Decoration>) -> String {
     }
 }
 
-fn doubts(pair: &Pair, rollout: &Rollout, findings: &mut Findings) {
+fn doubts(scene: &Scene, pair: &Pair, rollout: &Rollout, findings: &mut Findings) {
     let Some(new) = pair.new else { return };
-    if rollout.waves.is_empty() && pair.old.is_none_or(|old| old.present.name != new.present.name) {
+    let matches = |namespace: &str, labels: &Value| {
+        namespace == new.namespace && new.selector.as_ref().is_some_and(|s| s.matches(labels))
+    };
+    let is_for_new_pods = pair.targets.counted == 0 && scene.has_unlisted_pods(matches);
+    if rollout.waves.is_empty() && !is_for_new_pods && pair.old.is_none_or(|old| old.present.name != new.present.name) {
         let why = if pair.targets.counted == 0 {
             "Kuperator changes only a CollaSet's Pods, and none matches"
         } else {

@@ -7,7 +7,7 @@ mod text;
 use std::io::{self, Write};
 
 use super::UpdatePlan;
-use crate::value::Value;
+use crate::value::{Value, json};
 use crate::yaml;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,9 +24,32 @@ pub fn write(plan: &UpdatePlan, format: Format, out: &mut dyn Write) -> io::Resu
         Format::Text => text::write(plan, out),
         Format::Markdown => markdown::write(plan, out),
         Format::Json => {
-            serde_json::to_writer_pretty(&mut *out, plan)?;
+            serde_json::to_writer_pretty(TerminalSafe(out), plan)?;
             writeln!(out)
         }
         Format::Yaml => out.write_all(yaml::print(&Value::from_serialize(plan)?).as_bytes()),
+    }
+}
+
+/// Escapes the control characters that JSON allows raw. serde_json never splits a character between writes.
+struct TerminalSafe<'a>(&'a mut dyn Write);
+
+impl Write for TerminalSafe<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if bytes.iter().all(|byte| *byte < 0x7f) {
+            return self.0.write_all(bytes).map(|()| bytes.len());
+        }
+        for character in String::from_utf8_lossy(bytes).chars() {
+            if json::is_unprintable(character) {
+                write!(self.0, "\\u{:04x}", character as u32)?
+            } else {
+                write!(self.0, "{character}")?
+            }
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }

@@ -1,7 +1,7 @@
 //! Warnings about a SidecarSet rollout that will not do what its author expects.
 
 use crate::diagnostic::{Code, Diagnostic, Findings, counted, some_of};
-use crate::kube::pod;
+
 use crate::plan::scene::Scene;
 use crate::plan::types::{Held, Reason, Rollout};
 use crate::sidecarset::Chooser;
@@ -35,13 +35,13 @@ pub fn check(scene: &Scene, before: Option<&Chooser>, chooser: &Chooser, rollout
     }
 
     let content_changed = before.is_none_or(|before| !before.latest.has_data_of(&chooser.latest));
-    let reaches_uncounted = scene.workloads.values().filter(|workload| workload.is_uncounted).any(|workload| {
-        workload
-            .old_sample
-            .as_ref()
-            .is_some_and(|pod| scene.webhooks.new.covers(&chooser.set, &workload.id.namespace, pod::labels(pod)))
-    });
-    if content_changed && rollout.waves.is_empty() && stuck.is_empty() && rollout.stall.is_none() && !reaches_uncounted
+    let reaches_unlisted =
+        scene.has_unlisted_pods(|namespace, labels| scene.webhooks.new.covers(&chooser.set, namespace, labels));
+    if content_changed
+        && rollout.waves.is_empty()
+        && stuck.is_empty()
+        && rollout.stall.is_none()
+        && !(reaches_unlisted && rollout.held.is_empty())
     {
         let why = match (before, rollout.held.first().map(|held| held.reason)) {
             (Some(before), _) if before.latest.hash == chooser.latest.hash => {

@@ -26,7 +26,10 @@ fn checksum(layers: &Value) -> String {
 }
 
 pub fn write<'a>(layers: impl Iterator<Item = &'a Layer>) -> String {
-    let layers: Value = layers.map(write_layer).collect();
+    seal(layers.map(write_layer).collect())
+}
+
+pub fn seal(layers: Value) -> String {
     object! { "v" => VERSION, "layers" => layers.clone(), "sum" => checksum(&layers) }.to_string()
 }
 

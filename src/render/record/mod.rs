@@ -4,6 +4,8 @@ mod diff;
 mod format;
 mod undo;
 
+#[cfg(any(test, fuzzing))]
+pub use format::seal;
 use undo::Op;
 
 use crate::diagnostic::{Code, Diagnostic};
