@@ -1,0 +1,10 @@
+apiVersion: podgraft.dev/v1
+kind: Podgraft
+metadata:
+  name: canary
+spec:
+  paths: [apps]
+  policy: [mesh.yaml]
+  seed: 7
+  model: rendered
+  strict: true

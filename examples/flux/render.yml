@@ -1,0 +1,27 @@
+# A GitHub Actions workflow: renders on each push, and commits the result to a branch that Flux follows.
+name: render
+on:
+  push:
+    branches: [main]
+permissions:
+  contents: write
+concurrency: render
+jobs:
+  render:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/checkout@v4
+        with:
+          ref: rendered
+          path: rendered
+      - run: cargo install --locked --git "$PODGRAFT_REPOSITORY" podgraft
+        env:
+          PODGRAFT_REPOSITORY: ${{ vars.PODGRAFT_REPOSITORY }}
+      - run: podgraft inject --strict --output-dir rendered/apps
+      - working-directory: rendered
+        run: |
+          git add --all
+          git diff --cached --quiet && exit
+          git -c user.name=render -c user.email=render@example.com commit -m "Render $GITHUB_SHA"
+          git push

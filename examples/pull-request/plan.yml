@@ -1,0 +1,21 @@
+# A GitHub Actions workflow: posts the plan on each pull request. Copy plan.sh to .github/ beside it.
+name: plan
+on: pull_request
+permissions:
+  contents: read
+  pull-requests: write
+jobs:
+  plan:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - run: cargo install --locked --git "$PODGRAFT_REPOSITORY" podgraft
+        env:
+          PODGRAFT_REPOSITORY: ${{ vars.PODGRAFT_REPOSITORY }}
+      - run: .github/plan.sh "origin/$GITHUB_BASE_REF" HEAD overlays/production >plan.md
+      - run: gh pr comment "$NUMBER" --body-file plan.md --edit-last --create-if-none
+        env:
+          GH_TOKEN: ${{ github.token }}
+          NUMBER: ${{ github.event.number }}
