@@ -1,0 +1,85 @@
+//! Runs the `console` blocks of the README and the docs, each page in a fresh copy of `examples/`.
+//!
+//! A block has commands after `$ `, each followed by what it prints. A line `...` stands for any lines, and
+//! `[exit N]` for a status other than 0.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use regex::Regex;
+
+use crate::sandbox::{ROOT, Sandbox, assert_has, files_below};
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let files = files_below(&Path::new(ROOT).join("docs")).into_iter().chain([Path::new(ROOT).join("README.md")]);
+    let pages = files.filter(|file| file.extension().is_some_and(|ending| ending == "md"));
+    pages.map(|page| (page.clone(), fs::read_to_string(page).unwrap())).collect()
+}
+
+/// Gives the number of commands run.
+fn run_page(page: &Path, text: &str) -> usize {
+    let (sandbox, mut directory, mut count) = (Sandbox::with_examples(), ".", 0);
+    for block in text.split("```console").skip(1).map(|rest| rest.split("\n```").next().unwrap()) {
+        for entry in block.split("\n$ ").skip(1) {
+            let (command, expected) = entry.split_once('\n').unwrap_or((entry, ""));
+            if let Some(target) = command.strip_prefix("cd ") {
+                directory = target;
+                continue;
+            }
+            let run = sandbox.shell(&format!("cd {directory}; exec 2>&1; {command}"));
+            let printed = if run.status == 0 { run.stdout } else { format!("{}[exit {}]\n", run.stdout, run.status) };
+            let pattern: String = expected
+                .lines()
+                .map(|line| if line == "..." { r"(?:.*\n)*".into() } else { regex::escape(line) + r"\n" })
+                .collect();
+            assert!(
+                Regex::new(&format!("^{pattern}$")).unwrap().is_match(&printed),
+                "{}: `{command}` printed:\n{printed}",
+                page.display()
+            );
+            count += 1;
+        }
+    }
+    count
+}
+
+fn run_pages(needs_git: bool) -> usize {
+    pages()
+        .iter()
+        .filter(|(_, text)| text.contains("\n$ git ") == needs_git)
+        .map(|(page, text)| run_page(page, text))
+        .sum()
+}
+
+#[test]
+fn commands_print_what_the_pages_say() {
+    assert!(run_pages(false) > 15);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn the_guides_in_a_git_repository_work() {
+    assert!(run_pages(true) > 10);
+}
+
+#[test]
+fn the_readmes_first_command_prints_manifests_and_writes_a_plan() {
+    let readme = fs::read_to_string(format!("{ROOT}/README.md")).unwrap();
+    let arguments = readme.lines().find_map(|line| line.strip_prefix("cargo run -- ")).unwrap();
+    let sandbox = Sandbox::with_examples();
+    assert_has(&sandbox.run(arguments).clean(), "name: proxy");
+    assert_has(&sandbox.read("plan.json"), "UpdatePlan");
+}
+
+#[test]
+fn links_lead_somewhere_and_the_readme_lists_every_page() {
+    let (link, pages) = (Regex::new(r"\]\(([^)#:]+)[)#]").unwrap(), pages());
+    for (page, text) in &pages {
+        link.captures_iter(text)
+            .for_each(|found| assert!(page.with_file_name(&found[1]).exists(), "{}: {}", page.display(), &found[1]));
+    }
+    let ((_, readme), others) = pages.split_last().unwrap();
+    others
+        .iter()
+        .for_each(|(page, _)| assert_has(readme, &format!("({})", page.strip_prefix(ROOT).unwrap().display())));
+}

@@ -1,0 +1,36 @@
+//! `pods`: what controllers add.
+
+use serde_json::json;
+
+use crate::fixtures::*;
+use crate::sandbox::{documents, each, pipe};
+
+#[test]
+fn a_statefulset_gives_one_pod_for_each_ordinal_with_its_claims() {
+    let spec = "replicas: 2, serviceName: db, ordinals: {start: 3}, volumeClaimTemplates: [{metadata: {name: data}}]";
+    let service = object("v1", "Service", "name: db", &json!({}));
+    insta::assert_snapshot!(pipe("pods -n shop", workload("apps/v1 StatefulSet", spec, APP) + &service));
+}
+
+#[test]
+fn only_pods_get_the_barrier_and_the_readiness_gate() {
+    let input = workload("apps.kruise.io/v1alpha1 CloneSet", "", APP)
+        + &set("mesh", "containers: [{name: proxy, image: p, env: [{name: KRUISE_CONTAINER_PRIORITY, value: '1'}]}]");
+    let pod = pipe("pods", &input).object();
+    assert_eq!(each(&pod["spec"]["readinessGates"], "conditionType"), ["InPlaceUpdateReady", "KruisePodReady"]);
+    assert_eq!(
+        pod["spec"]["containers"][1]["env"][0]["valueFrom"]["configMapKeyRef"],
+        json!({"name": "web-0-barrier", "key": "p_0"})
+    );
+    let baked = pipe("inject", &input).ok();
+    assert!(!baked.contains("BARRIER") && !baked.contains("readinessGates"), "{baked}");
+}
+
+#[test]
+fn baked_manifests_give_the_same_containers_and_no_record() {
+    let source = pod("name: a", APP);
+    let baked = pipe("inject", source.clone() + &mesh()).ok();
+    let expected = documents(&pipe("pods", source + &mesh()).clean());
+    assert_eq!(documents(&pipe("pods", &baked).clean()), expected);
+    assert_eq!(documents(&pipe("pods", baked + &mesh()).clean()), expected);
+}
