@@ -5,6 +5,6 @@ metadata:
 spec:
   paths: [apps]
   policy: [mesh.yaml]
-  seed: 7
+  seed: 2
   model: rendered
   strict: true
