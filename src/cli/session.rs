@@ -90,7 +90,7 @@ impl Session {
             true => (fallback == Fallback::NothingBesidePolicies && !policies.is_empty()).then(Vec::new),
         };
         let is_stdin_free = !policies.iter().chain(&self.settings.history).any(|path| path == Path::new(STDIN));
-        let may_read_stdin = fallback != Fallback::WorkingDirectory && !io::stdin().is_terminal();
+        let may_read_stdin = !needs_files && !io::stdin().is_terminal();
         match otherwise {
             Some(paths) if !may_read_stdin || !is_stdin_free || paths.is_empty() => Ok(paths),
             Some(paths) => {

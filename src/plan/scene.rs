@@ -179,7 +179,7 @@ impl<'a> Scene<'a> {
     /// Makes up the Pods of each workload that has none in the present.
     fn assume_pods(&mut self, owners: &mut Vec<Option<Arc<Id>>>) -> Result<(), Diagnostic> {
         let with_pods: HashSet<&Id> = owners.iter().flatten().map(AsRef::as_ref).collect();
-        let (engine, has_dump) = (&self.webhooks.old, self.pods.iter().any(|pod| !pod.is_assumed));
+        let (engine, has_dump) = (&self.webhooks.old, self.present.lists_pods);
         let (mut wanted, mut total, mut new_total) = (Vec::new(), 0, 0);
         for Workload { id, old, new, is_uncounted, is_in_input, .. } in self.workloads.values_mut() {
             if let Some(template) =
@@ -191,13 +191,16 @@ impl<'a> Scene<'a> {
                 continue;
             };
             let old = template.workload;
-            let is_listed =
-                with_pods.contains(id) || (has_dump && (old.is_from_cluster() || old.value["status"].has_children()));
+            // A dump of some Pods says that a workload has none, unless the workload's own status says otherwise.
+            let status = &old.value["status"];
+            let is_left_out = old.value["metadata"].has("resourceVersion")
+                && ["readyReplicas", "numberReady"].iter().any(|count| !status[count].is_zero());
+            let is_listed = with_pods.contains(id)
+                || (has_dump && (old.is_from_cluster() || status.has_children()) && !is_left_out);
             if is_listed || (template.kind.is_one_off() && template.kind != Kind::Pod) {
                 continue;
             }
-            let nodes =
-                old.value["status"]["desiredNumberScheduled"].int().and_then(|nodes| usize::try_from(nodes).ok());
+            let nodes = status["desiredNumberScheduled"].int().and_then(|nodes| usize::try_from(nodes).ok());
             let count = if template.kind.is_per_node() { nodes } else { Some(template.replicas()) };
             *is_uncounted = count.is_none();
             render::check_pod_count(&mut total, count.unwrap_or(0), old)?;

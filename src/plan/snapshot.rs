@@ -1,6 +1,7 @@
 //! One side of a plan: what a cluster holds, or what is to be applied to it.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
@@ -20,6 +21,8 @@ pub struct Snapshot {
     /// By the identity that a cluster gives them. A Pod is among them if it is a manifest of its own.
     pub(super) workloads: BTreeMap<Id, Object>,
     pub(super) pods: Vec<Pod>,
+    /// Whether it lists Pods as a cluster has them, if only finished ones.
+    pub(super) lists_pods: bool,
     /// The Pod template in each ControllerRevision of a workload, by namespace and name.
     pub(super) stored_templates: HashMap<(Text, Text), Value>,
     /// The decorations that a ResourceContext records, by namespace, CollaSet and instance.
@@ -46,17 +49,22 @@ impl Snapshot {
         options: &Options,
         findings: &mut Findings,
     ) -> Snapshot {
+        let lists_pods = AtomicBool::new(false);
         let keep = |reader: &mut Reader, object: Object| {
             if !object.id.is("", "Pod") || is_manifest(&object) {
                 return (None, Some(Box::new(object)));
             }
             let id = object.id.resolved(&options.namespace);
             let has_status = object.value.get("status").is_some() || object.is_from_cluster();
+            if has_status && !lists_pods.load(Relaxed) {
+                lists_pods.store(true, Relaxed);
+            }
             let read = if has_status { Reader::read } else { Reader::assume };
             let pod = read(reader, &object.value, &id.namespace).map(Box::new);
             (pod, (desired.workloads.contains_key(&id) || Record::is_on(&object.value)).then(|| Box::new(object)))
         };
-        Snapshot { policies, ..Snapshot::default() }.load(sources, keep, options, findings)
+        let loaded = Snapshot { policies, ..Snapshot::default() }.load(sources, keep, options, findings);
+        Snapshot { lists_pods: lists_pods.into_inner(), ..loaded }
     }
 
     fn load(
@@ -119,7 +127,7 @@ impl Snapshot {
 
     /// Whether its policies are in force in a cluster, rather than being sources for `inject`.
     pub(super) fn has_live_policies(&self) -> bool {
-        self.pods.iter().any(|pod| !pod.is_assumed)
+        self.lists_pods
             || self.policies.sets.iter().any(|set| set.is_from_cluster)
             || self.policies.decorations.iter().any(|decoration| decoration.is_from_cluster)
     }

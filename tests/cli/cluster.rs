@@ -1,6 +1,6 @@
 //! Against a real control plane with no nodes, which `.ci/with-cluster --controllers` starts.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
@@ -11,6 +11,9 @@ use crate::sandbox::{Run, Sandbox, each, items};
 
 /// The controllers have done all they can once nothing has changed for this long.
 const QUIET: Duration = Duration::from_millis(2500);
+
+/// Each Pod's image and name, by its UID.
+type Pods = BTreeMap<String, (String, String)>;
 
 struct Namespace {
     name: String,
@@ -35,8 +38,8 @@ impl Namespace {
         )
     }
 
-    /// Each Pod's name by its UID, once the controllers have come to rest.
-    fn settled_pods(&self) -> BTreeMap<String, String> {
+    /// The Pods, once the controllers have come to rest.
+    fn settled_pods(&self) -> Pods {
         let (started, mut since, mut last) = (Instant::now(), Instant::now(), Value::Null);
         loop {
             let now = self.kubectl("get pods,replicasets,statefulsets,daemonsets -o json", "").json();
@@ -44,8 +47,14 @@ impl Namespace {
                 (since, last) = (Instant::now(), now);
             } else if since.elapsed() > QUIET {
                 let pods = items(&last["items"]).iter().filter(|object| object["kind"] == "Pod");
+                let text = |pod: &Value, path: &str| pod.pointer(path).unwrap().as_str().unwrap().to_owned();
                 return pods
-                    .map(|pod| ["uid", "name"].map(|field| pod["metadata"][field].as_str().unwrap().to_owned()).into())
+                    .map(|pod| {
+                        (
+                            text(pod, "/metadata/uid"),
+                            (text(pod, "/spec/containers/0/image"), text(pod, "/metadata/name")),
+                        )
+                    })
                     .collect();
             }
             assert!(started.elapsed() < Duration::from_secs(120), "the controllers never came to rest");
@@ -67,12 +76,15 @@ impl Namespace {
     }
 
     /// Makes each wave's new Pods ready, until a wave has none. Gives how many each created, and which it removed.
-    fn follow(&self, pods: &mut BTreeMap<String, String>) -> Vec<(u64, Vec<String>)> {
+    fn follow(&self, pods: &mut Pods) -> Vec<(u64, Vec<String>)> {
         let mut waves = Vec::new();
         loop {
             let now = self.settled_pods();
-            let only_in = |these: &BTreeMap<String, String>, those: &BTreeMap<String, String>| {
-                Vec::from_iter(these.iter().filter(|(uid, _)| !those.contains_key(*uid)).map(|(_, name)| name.clone()))
+            let only_in = |these: &Pods, those: &Pods| {
+                // The old template's first: until a new Pod is ready, the controller has no cause to move between two marks.
+                let sorted =
+                    BTreeSet::from_iter(these.iter().filter(|(uid, _)| !those.contains_key(*uid)).map(|(_, pod)| pod));
+                Vec::from_iter(sorted.into_iter().map(|(_, name)| name.clone()))
             };
             let (created, mut removed) = (only_in(&now, pods), only_in(pods, &now));
             *pods = now;
@@ -91,7 +103,7 @@ fn assert_plan_comes_true(name: &str, old: &str, new: &str, unready: &[usize]) {
     let (namespace, mut pods) = (Namespace::new(name), BTreeMap::new());
     namespace.kubectl("apply -f -", old).ok();
     namespace.follow(&mut pods);
-    let mut names: Vec<&String> = pods.values().collect();
+    let mut names: Vec<&String> = pods.values().map(|(_, name)| name).collect();
     names.sort();
     unready.iter().for_each(|&position| namespace.mark(names[position], false));
     namespace.settled_pods();
@@ -187,6 +199,12 @@ fn daemonsets_roll_as_planned() {
             ("daemons", "updateStrategy: {rollingUpdate: {maxUnavailable: 30%}}", [0, 0], &[]),
             ("daemons-unready", "updateStrategy: {rollingUpdate: {maxUnavailable: 2}}", [0, 0], &[3]),
             ("daemons-surge", "updateStrategy: {rollingUpdate: {maxUnavailable: 0, maxSurge: 2}}", [0, 0], &[]),
+            (
+                "daemons-surge-unready",
+                "updateStrategy: {rollingUpdate: {maxUnavailable: 0, maxSurge: 2}}",
+                [0, 0],
+                &[1],
+            ),
         ],
     );
 }
@@ -237,7 +255,7 @@ fn an_injection_is_undone_after_the_api_server_has_defaulted_it() {
     let namespace = Namespace::new("round-trip");
     let source = deployment(
         "replicas: 0",
-        "containers: [{name: app, image: 'app:1', env: [{name: A, value: a}]}], volumes: [{name: v}]",
+        "containers: [{name: app, image: 'app:1', env: [{name: A, value: a}]}], volumes: [{name: v, emptyDir: {}}]",
     );
     let policies = mesh()
         + &decoration(

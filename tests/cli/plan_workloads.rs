@@ -212,3 +212,13 @@ fn changes_that_the_cluster_refuses_are_errors() {
         assert_has(&plan(&old, &new, "").refused("change-refused"), message);
     }
 }
+
+#[test]
+fn a_workload_that_a_dump_of_pods_leaves_out_is_assumed_only_if_it_says_it_has_some() {
+    let others = running(&pod("name: other", APP).replace("app: web", "app: other"), |_| true);
+    let live = deployment("replicas: 2", APP).replacen("metadata:\n", "metadata:\n  resourceVersion: '1'\n", 1);
+    let count = |status: &str| {
+        rollout(&format!("{others}{live}status: {{{status}}}\n"), &deployment("", &APP.replace("app:1", "app:2")), "")["podCount"].take()
+    };
+    assert_eq!([count("readyReplicas: 2"), count("replicas: 0")], [2, 0]);
+}

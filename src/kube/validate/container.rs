@@ -59,6 +59,9 @@ impl Checker<'_> {
         if container.has("restartPolicy") && !is_native && self.era < Era::Current {
             self.fault(at.key("restartPolicy"), "`restartPolicy` may only be `Always`, and only on an init container");
         }
+        if is_init && self.era < Era::Current && container["resizePolicy"].has_children() {
+            self.fault(at.key("resizePolicy"), "an init container cannot have a `resizePolicy`");
+        }
         let only_for_running = ["lifecycle", "livenessProbe", "readinessProbe", "startupProbe"];
         for field in only_for_running.iter().filter(|field| is_init && !is_native && container.has(field)) {
             self.fault(

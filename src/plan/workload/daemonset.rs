@@ -52,24 +52,20 @@ pub fn plan(fleet: &mut Fleet) {
     // Old Pods that are not available go at once. Without surge, Kubernetes counts them against that first wave.
     let free = old.iter().filter(|member| !member.pod.is_available()).count();
     let mut size = if is_advanced || surge > 0 { free + allowance } else { free.max(allowance) };
-    let mut rest = old.as_slice();
-    while size > 0 && !rest.is_empty() {
-        let wave;
-        (wave, rest) = rest.split_at(size.min(rest.len()));
-        let is_known = wave.iter().all(|member| !member.pod.is_available()) || wave.len() == old.len();
-        let known = if settings.has("selector") {
-            Known::Total
-        } else if is_known {
-            Known::Members
-        } else {
-            Known::Size
+    let (mut rest, mut replaced): (&[&Member], &[&Member]) = (&old, &[]);
+    while (size > 0 && !rest.is_empty()) || !replaced.is_empty() {
+        let started;
+        (started, rest) = rest.split_at(size.min(rest.len()));
+        // With surge, an old Pod goes in the wave after its replacement's.
+        let gone = if surge > 0 { std::mem::replace(&mut replaced, started) } else { started };
+        let known = match gone.iter().all(|member| !member.pod.is_available()) || gone.len() == old.len() {
+            _ if settings.has("selector") => Known::Total,
+            true => Known::Members,
+            false => Known::Size,
         };
-        let created = wave.iter().filter(|member| member.is_recreated()).count();
-        fleet.rollout.wave(created, known, wave.iter().filter_map(|member| member.update()).collect());
+        let created = started.iter().filter(|member| member.is_recreated()).count();
+        fleet.rollout.wave(created, known, gone.iter().filter_map(|member| member.update()).collect());
         size = allowance;
-    }
-    if surge > 0 {
-        fleet.rollout.start_first();
     }
     fleet.rollout.stall(pods(rest.iter().copied()), broken);
     fleet.rollout.hold(pods(held), Reason::Partition);

@@ -52,9 +52,10 @@ pub fn plan(fleet: &mut Fleet) {
     let broken_above =
         members.iter().find(|member| !member.is_old() && !member.pod.is_available()).map(|member| ordinal(member.pod));
     let (mut rest, mut unavailable) = (old.as_slice(), unready.len());
-    while !is_halted {
+    loop {
         let mut down = unavailable;
         let size = match budget {
+            _ if is_halted => 0,
             None => usize::from(rest.first().is_some_and(|next| broken_above < Some(ordinal(next.pod)))),
             Some(budget) if !is_advanced => budget.saturating_sub(unavailable).min(rest.len()),
             Some(budget) => {
