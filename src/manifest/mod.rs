@@ -4,6 +4,7 @@ mod kinds;
 mod locate;
 mod object;
 mod source;
+mod unreadable;
 
 pub use kinds::{CustomKind, KRUISE_GROUP, Kind, Template};
 pub use locate::{Located, Place};

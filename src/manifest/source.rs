@@ -7,6 +7,7 @@ use serde_json::value::RawValue;
 
 use super::Object;
 use super::object::objects_in;
+use super::unreadable::unreadable;
 use crate::diagnostic::{Code, Diagnostic, SourceFile};
 use crate::value::{Path, Value, object};
 use crate::yaml::{self, Chunk, Document, Encoding, Syntax};
@@ -106,50 +107,4 @@ impl LazyItem<'_> {
         };
         objects_in(&value, &self.list, &self.source.file, &self.span, Path::default())
     }
-}
-
-/// A fault in the document at `span`, named for its cause where that can be told.
-fn unreadable(file: &Arc<SourceFile>, span: Range<usize>, error: yaml::Error) -> Diagnostic {
-    let text = &file.text[span.clone()];
-    let line_start = text.as_bytes()[..error.offset.min(text.len())].iter().rposition(|byte| *byte == b'\n');
-    let line = text[line_start.map_or(0, |at| at + 1)..].lines().next().unwrap_or("");
-    let find_line = |is_cause: &dyn Fn(&str) -> bool| {
-        let start = |line: &str| line.trim_start().as_ptr().addr() - text.as_ptr().addr();
-        text.lines().find(|line| is_cause(line)).map(start).filter(|_| error.code == Code::Syntax)
-    };
-    let is_action = |line: &str| {
-        let opens =
-            |before: &str| !before.contains(['"', '\'', '#']) && (before.is_empty() || before.ends_with([' ', '-']));
-        line.split_once("{{").is_some_and(|(before, _)| opens(before))
-    };
-    let is_ellipsis =
-        |line: &str| line.starts_with(' ') && matches!(line.trim_matches([' ', '-', '\r']), "..." | "...." | "…");
-
-    let (offset, finding) = if let Some(offset) =
-        find_line(&is_action).filter(|at| *at <= error.offset || line.contains("{{"))
-    {
-        let finding = Diagnostic::error(Code::HelmTemplate, "this is an unrendered Helm or Go template, not YAML");
-        (
-            offset,
-            finding
-                .hint("render it first: `helm template CHART | podgraft inject`, or use podgraft as a post-renderer"),
-        )
-    } else if let Some(offset) = find_line(&|line| line.starts_with("<<<<<<< ")) {
-        (offset, Diagnostic::error(Code::Syntax, "this is an unresolved merge conflict").hint("resolve it first"))
-    } else if let Some(offset) = find_line(&is_ellipsis) {
-        let finding = Diagnostic::error(Code::Syntax, "these dots stand for fields that an example left out");
-        (offset, finding.hint("replace them with the real fields, or delete the line"))
-    } else {
-        let hint = match error.code {
-            Code::Limit => "split the document; for `plan --from`, a JSON dump is read item by item",
-            _ if line.trim_start_matches(' ').starts_with('\t') => "indent with spaces, not tabs",
-            _ if line.contains('\u{a0}') => "this line holds a no-break space; replace it with a plain one",
-            _ if error.message.contains("mapping values are not allowed") => {
-                "quote a value that holds `: `, and line keys up with their siblings"
-            }
-            _ => "check the indentation and quoting of this line and the one before it",
-        };
-        (error.offset, Diagnostic::error(error.code, error.message).hint(hint))
-    };
-    finding.at_offset(file, span.start + offset)
 }

@@ -172,6 +172,9 @@ fn unreadable_input_is_named_for_its_cause_with_its_place() {
         ("syntax", WEB.replace("replicas: 2", "..."), "7:3", "example left out"),
         ("syntax", "{\"kind\": \"List\", \"apiVersion\": \"v1\"}\n{\"a\": }".into(), "2:7", "invalid JSON"),
         ("syntax", "a: [!b, c]\n".into(), "1:5", "tag"),
+        ("syntax", format!("```yaml\n{}```\n", &WEB[4..]), "1:1", "Markdown"),
+        ("syntax", WEB.replace("kind: ", "kind:\u{a0}"), "3:1", "no-break space"),
+        ("syntax", "// note\n{\"kind\": \"List\"}".into(), "1:1", "`//` comments"),
         ("encoding", "a: b\n\0".into(), "2:1", "NUL"),
     ];
     for (code, input, place, cause) in cases {

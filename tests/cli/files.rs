@@ -69,7 +69,8 @@ fn in_place_keeps_modes_links_policies_and_unchanged_files() {
 
 #[test]
 fn on_any_failure_no_file_changes() {
-    let obstacles: [(&str, fn(&Sandbox)); 4] = [
+    type Obstruct = fn(&Sandbox);
+    let obstacles: [(&str, Obstruct); 4] = [
         ("", |sandbox| sandbox.write("apps/z.yaml", WEB.replace("replicas: 2", "replicas: ["))),
         ("", |sandbox| fs::set_permissions(sandbox.path("apps/z.yaml"), Permissions::from_mode(0o444)).unwrap()),
         ("--plan apps/web.yaml/plan.json", |_| {}),

@@ -234,12 +234,7 @@ impl Printer<'_, '_> {
     }
 
     fn value(&mut self, value: &Value, column: usize, follows_dash: bool) {
-        if let Some(anchor) = self
-            .anchors
-            .iter()
-            .position(|known| known.to_string() == value.to_string())
-            .filter(|_| !self.choices.one_in(3))
-        {
+        if let Some(anchor) = self.anchors.iter().position(|known| known == value).filter(|_| !self.choices.one_in(3)) {
             self.out += &format!(" *a{anchor}");
             return self.end_line();
         }

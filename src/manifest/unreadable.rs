@@ -1,0 +1,86 @@
+//! Names the cause of a syntax error, where that can be told, rather than the parser's symptom.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::diagnostic::{Code, Diagnostic, SourceFile};
+use crate::yaml;
+
+struct Cause {
+    /// Whether a line shows it.
+    is_in: fn(&str) -> bool,
+    code: Code,
+    message: &'static str,
+    hint: &'static str,
+}
+
+const CAUSES: [Cause; 6] = [
+    Cause {
+        is_in: has_template_action,
+        code: Code::HelmTemplate,
+        message: "this is an unrendered Helm or Go template, not YAML",
+        hint: "render it first: `helm template CHART | podgraft inject`, or use podgraft as a post-renderer",
+    },
+    Cause {
+        is_in: |line| line.starts_with("<<<<<<< "),
+        code: Code::Syntax,
+        message: "this is an unresolved merge conflict",
+        hint: "resolve it first",
+    },
+    Cause {
+        is_in: |line| line.starts_with("```"),
+        code: Code::Syntax,
+        message: "this is a Markdown code fence, not YAML",
+        hint: "delete the fences",
+    },
+    Cause {
+        is_in: |line| line.starts_with(' ') && matches!(line.trim_matches([' ', '-']), "..." | "...." | "…"),
+        code: Code::Syntax,
+        message: "these dots stand for fields that an example left out",
+        hint: "replace them with the real fields, or delete the line",
+    },
+    Cause {
+        is_in: |line| line.contains(":\u{a0}") || line.trim_start_matches([' ', '-']).starts_with('\u{a0}'),
+        code: Code::Syntax,
+        message: "this line holds a no-break space, which YAML does not take for a space",
+        hint: "replace it with a plain one",
+    },
+    Cause {
+        is_in: |line| line.trim_start().starts_with("//"),
+        code: Code::Syntax,
+        message: "neither YAML nor JSON has `//` comments",
+        hint: "delete it, or in YAML use `#`",
+    },
+];
+
+fn has_template_action(line: &str) -> bool {
+    line.split_once("{{").is_some_and(|(before, _)| {
+        !before.contains(['"', '\'', '#']) && (before.is_empty() || before.ends_with([' ', '-']))
+    })
+}
+
+/// A fault in the document at `span`.
+pub fn unreadable(file: &Arc<SourceFile>, span: Range<usize>, error: yaml::Error) -> Diagnostic {
+    let text = &file.text[span.clone()];
+    let offset_of = |line: &str| line.trim_start_matches(' ').as_ptr().addr() - text.as_ptr().addr();
+    // A cause comes no later than the line of its symptom.
+    let lines = || text.lines().take_while(|line| line.as_ptr().addr() - text.as_ptr().addr() <= error.offset);
+    for cause in CAUSES.iter().filter(|_| error.code == Code::Syntax) {
+        if let Some(line) = lines().find(|line| (cause.is_in)(line)) {
+            return Diagnostic::error(cause.code, cause.message)
+                .hint(cause.hint)
+                .at_offset(file, span.start + offset_of(line));
+        }
+    }
+    let hint = match error.code {
+        Code::Limit => "split the document; for `plan --from`, a JSON dump is read item by item",
+        _ if lines().last().is_some_and(|line| line.trim_start_matches(' ').starts_with('\t')) => {
+            "indent with spaces, not tabs"
+        }
+        _ if error.message.contains("mapping values are not allowed") => {
+            "quote a value that holds `: `, and line keys up with their siblings"
+        }
+        _ => "check the indentation and quoting of this line and the one before it",
+    };
+    Diagnostic::error(error.code, error.message).hint(hint).at_offset(file, span.start + error.offset)
+}
