@@ -172,3 +172,25 @@ fn a_git_revision_shows_deletions_and_brings_its_own_settings() {
     assert_eq!(plan("web.yaml --model rendered"), ["Deployment deleted"]);
     sandbox.run("plan --from-rev nowhere").refused("usage");
 }
+
+#[test]
+fn a_canary_that_does_not_change_moves_no_assumed_pod() {
+    let partial = version(
+        2,
+        "injectionStrategy: {revision: {customVersion: v1, policy: Partial}}, updateStrategy: {partition: 50%}",
+    );
+    let sandbox = Sandbox::with(&[("old.yaml", &version(1, ""))]);
+    for replicas in 10..20 {
+        sandbox.write("all.yaml", deployment(&format!("replicas: {replicas}"), APP) + &partial);
+        sandbox
+            .run(&format!("plan --from all.yaml all.yaml --history old.yaml --seed {replicas} --fail-on change"))
+            .clean();
+    }
+}
+
+#[test]
+fn an_image_set_by_hand_is_noticed() {
+    let present = running(&(fleet() + &mesh()), |_| true).replacen("proxy:1", "proxy:hotfix", 1) + &mesh();
+    let run = plan(&present, &mesh(), "");
+    assert!(run.warnings() == ["rollout-quirk"] && run.stderr.contains("default/web-0 as up to date"), "{run}");
+}

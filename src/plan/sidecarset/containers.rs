@@ -81,6 +81,14 @@ impl<'a> Sidecars<'a> {
         true
     }
 
+    /// Whether a container that does the work runs another image than the set's.
+    pub fn have_strayed(&self, pod: &Contents) -> bool {
+        self.revision.containers.iter().any(|sidecar| {
+            let working = if sidecar.is_hot() { lookup(&pod.working_twins, sidecar.name()) } else { sidecar.name() };
+            image(pod, working) != sidecar.image()
+        })
+    }
+
     /// Whether the controller now empties the Pod's idle twins.
     pub fn is_due_for_reset(&self, pod: &Pod) -> bool {
         let contents = &pod.contents;

@@ -56,6 +56,15 @@ pub fn check(scene: &Scene, before: Option<&Chooser>, chooser: &Chooser, rollout
     }
 }
 
+/// Kruise goes by a Pod's hash, so it misses an image set by hand, and a broken twin that a rollback leaves working.
+pub fn strays(pods: &[String]) -> Option<Diagnostic> {
+    (!pods.is_empty()).then(|| {
+        let message =
+            format!("Kruise will count {} as up to date, though a sidecar runs another image", some_of(pods, 3));
+        Diagnostic::warning(Code::RolloutQuirk, message).hint("delete those Pods, so that they are injected afresh")
+    })
+}
+
 fn not_upgradable(chooser: &Chooser, first: &Held, count: usize) -> Diagnostic {
     let fields = first.fields.as_deref().unwrap_or_default();
     let is_defaulted = chooser.latest.containers.iter().any(|sidecar| {

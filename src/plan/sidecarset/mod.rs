@@ -26,7 +26,7 @@ pub fn plan(scene: &Scene, input: &Policies, findings: &mut Findings) -> Vec<Rol
     for chooser in new.sets.iter().filter(|chooser| input.set(&chooser.set.name).is_some()) {
         let before = old.sets.iter().find(|old| old.set.name == chooser.set.name);
         let rollout = diagnostic::about(&chooser.set.subject, findings, |findings| {
-            let rollout = plan_set(scene, before, chooser);
+            let rollout = plan_set(scene, before, chooser, findings);
             if rollout.is_news() {
                 doubts::check(scene, before, chooser, &rollout, findings);
                 warnings::check(scene, &rollout, findings);
@@ -53,7 +53,7 @@ fn settings(set: &SidecarSet) -> Value {
     spec
 }
 
-fn plan_set(scene: &Scene, before: Option<&Chooser>, chooser: &Chooser) -> Rollout {
+fn plan_set(scene: &Scene, before: Option<&Chooser>, chooser: &Chooser, findings: &mut Findings) -> Rollout {
     let Chooser { set, latest, .. } = chooser;
     let fields = before.map(|before| template::field_names(&settings(&before.set), &settings(set), "spec."));
     let change = fields
@@ -78,8 +78,14 @@ fn plan_set(scene: &Scene, before: Option<&Chooser>, chooser: &Chooser) -> Rollo
         }
     }
     rollout.pod_count = Some(fleet.len());
-    Controller { scene, set, sidecars, rollout: &mut rollout, updates: HashMap::new(), obstacles: HashMap::new() }
-        .run(fleet);
+    // Pods that are only assumed are taken to be where the present policy wants them.
+    if change == Change::Unchanged && fleet.iter().all(|member| member.pod.is_assumed) {
+        return rollout;
+    }
+    let (updates, obstacles, strays) = Default::default();
+    let mut controller = Controller { scene, set, sidecars, rollout: &mut rollout, updates, obstacles, strays };
+    controller.run(fleet);
+    findings.extend(doubts::strays(&controller.strays));
     rollout
 }
 
@@ -96,10 +102,12 @@ struct Controller<'a, 'r> {
     set: &'a SidecarSet,
     sidecars: Sidecars<'a>,
     rollout: &'r mut Rollout,
-    /// By a Pod's original contents, and whether it was reset.
-    updates: HashMap<(*const Contents, bool), Arc<How>>,
+    /// How a Pod is updated and whether it then strays, by its original contents and whether it was reset.
+    updates: HashMap<(*const Contents, bool), (Arc<How>, bool)>,
     /// The fields that keep Pods from being upgraded, by their hash without images.
     obstacles: HashMap<Text, Arc<[String]>>,
+    /// The Pods that end up current with the wrong image.
+    strays: Vec<String>,
 }
 
 impl Controller<'_, '_> {
@@ -125,6 +133,7 @@ impl Controller<'_, '_> {
         let (mut queued, mut blockers) = (Vec::new(), Vec::new());
         for (position, Member { pod, .. }) in fleet.iter().enumerate() {
             if self.is_current(pod) {
+                self.strays.extend(self.sidecars.have_strayed(&pod.contents).then(|| pod.name.to_string()));
                 blockers.extend(
                     Some(&**pod)
                         .filter(|pod| !self.sidecars.is_ready(pod) || !self.sidecars.are_settled(&pod.contents)),
@@ -185,21 +194,31 @@ impl Controller<'_, '_> {
         let left: Vec<&Pod> = queue.order().map(|position| pods[position]).collect();
         let (blocked, partitioned) = left.split_at(left.len().saturating_sub(held));
         self.rollout.stall(blocked.iter().copied(), blockers);
+        if held > 0 && self.rollout.held.iter().any(|pod| pod.reason == Reason::NotUpgradable) {
+            self.rollout.notes.push(
+                "Pods that are not upgradable do not fill the partition, so more stay behind than it says.".into(),
+            );
+        }
         self.rollout.hold(partitioned.iter().copied(), Reason::Partition);
         is_updated
     }
 
     fn update(&mut self, member: &Member) -> Arc<How> {
         let make = || {
-            let (steps, is_hot) = self.sidecars.update(&mut Contents::clone(&member.pod.contents));
+            let mut contents = Contents::clone(&member.pod.contents);
+            let (steps, is_hot) = self.sidecars.update(&mut contents);
             let from = member.source.set(&self.set.name).map_or("", |stamp| &stamp.revision);
-            Arc::new(How {
+            let how = How {
                 steps: member.reset.iter().cloned().chain(steps).collect(),
                 revision: Transition::between(from, &self.sidecars.revision.name),
                 ..How::new(if is_hot { Method::HotUpgrade } else { Method::InPlace })
-            })
+            };
+            (Arc::new(how), self.sidecars.have_strayed(&contents))
         };
-        self.updates.entry((Arc::as_ptr(member.source), member.reset.is_some())).or_insert_with(make).clone()
+        let (how, has_strayed) =
+            self.updates.entry((Arc::as_ptr(member.source), member.reset.is_some())).or_insert_with(make);
+        self.strays.extend(has_strayed.then(|| member.pod.name.to_string()));
+        how.clone()
     }
 
     /// The fields that keep a Pod from being upgraded in place, as far as they are known; nothing if it can be.
