@@ -50,16 +50,17 @@ fn read(text: &str, apostrophe: Option<char>) -> Result<(Node, usize), Error> {
             EventData::DocumentEnd { .. } | EventData::StreamEnd => return Ok((builder.into_root(), end)),
             EventData::Alias { anchor } => builder.alias(start..end, &anchor)?,
             EventData::Scalar { anchor, tag, value, style, .. } => {
-                // The missing value of `? key` is reported at the next token, which may be lines further on.
-                let is_unwritten = start == end && !text[..start].ends_with([':', '-']);
-                let (start, end) = if is_unwritten { (builder.last_end(), builder.last_end()) } else { (start, end) };
+                // A missing value may be reported at the next token, lines further on, or before its own colon.
+                let is_misplaced = start == end && !text[..start].ends_with([':', '-']);
+                let after_key = || lines::after_colon(text, builder.last_end()).unwrap_or(builder.last_end());
+                let (start, end) = if is_misplaced { (after_key(), after_key()) } else { (start, end) };
                 let (quoting, end) = match style {
                     ScalarStyle::SingleQuoted => (Quoting::Single, end),
                     ScalarStyle::DoubleQuoted => (Quoting::Double, end),
                     ScalarStyle::Literal | ScalarStyle::Folded => {
                         (Quoting::Block, start + block_length(&text[start..end]))
                     }
-                    _ => (Quoting::Plain, end),
+                    _ => (Quoting::Plain, if start < end { lines::past_tabbed_lines(text, end) } else { end }),
                 };
                 let value = apostrophe.map(|stand_in| value.replace(stand_in, "'")).unwrap_or(value);
                 builder.scalar(start..end, &value, quoting, tag.as_deref(), anchor)?;

@@ -74,6 +74,18 @@ pub fn before_leading_comments(text: &str, mut line: usize, column: usize) -> us
     line
 }
 
+/// From the end of a plain scalar, to the end of the last blank or comment line after it that is indented with a tab.
+/// Such a line is legal nowhere else, so it must stay or go with the scalar.
+pub fn past_tabbed_lines(text: &str, mut end: usize) -> usize {
+    let rest = text[end..].trim_start_matches([' ', '\t', '\n', '\r']);
+    let gap = &text[end..text.len() - rest.len()];
+    if let Some(tab) = gap.rfind('\t').filter(|tab| has_break(&gap[..*tab])) {
+        let is_blank = has_break(&gap[tab..]) || rest.starts_with('#');
+        end = if is_blank { without_break(&text[..next(text, end + tab)]).len() } else { end };
+    }
+    end
+}
+
 /// The next `-` indicator from `offset`, past blanks, comments, anchors and tags.
 pub fn next_dash(text: &str, mut offset: usize) -> Option<usize> {
     loop {

@@ -93,6 +93,11 @@ fn line_ends_and_encodings_survive() {
 }
 
 #[test]
+fn a_blank_line_with_a_tab_stays_where_it_is_legal() {
+    lawful(WEB.replace("  name: web\n", "  name: web\n    \t\n"), &mesh(), "");
+}
+
+#[test]
 fn json_stays_json() {
     let object = documents(WEB).remove(0);
     for text in [object.to_string(), format!("{object:#}\n"), format!("{object:#}").replace("  ", "\t")] {

@@ -13,6 +13,7 @@ fn assert_refused(input: &str, command: &str, code: &str, message: &str) {
 #[test]
 fn endless_and_oversized_input() {
     assert_refused("", "podgraft inject </dev/zero", "encoding", "NUL");
+    assert_refused("", "podgraft inject </dev/urandom", "encoding", "<stdin>");
     assert_refused(
         "",
         "dd if=/dev/null of=input bs=1048576 seek=3000 2>/dev/null; podgraft inject input",

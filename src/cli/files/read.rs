@@ -135,9 +135,9 @@ impl Reader {
                 bytes.try_reserve_exact((start / 4).max(BLOCK_BYTES))?;
             }
             let count = input.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut bytes)?;
-            if (count < BLOCK_BYTES || memchr::memmem::find(&bytes[start..], &[0; 4]).is_some())
-                && bytes.len() <= allowed
-            {
+            // UTF-16 text has zero bytes, but never four in a row.
+            let nul: &[u8] = if matches!(bytes.first(), Some(0xfe | 0xff)) { &[0; 4] } else { &[0] };
+            if (count < BLOCK_BYTES || memchr::memmem::find(&bytes[start..], nul).is_some()) && bytes.len() <= allowed {
                 self.bytes_read += bytes.len();
                 return Ok(bytes);
             }
