@@ -10,7 +10,7 @@ use crate::inject::lawful;
 use crate::sandbox::{Run, Sandbox, each, items};
 
 /// The controllers have done all they can once nothing has changed for this long.
-const QUIET: Duration = Duration::from_millis(2500);
+const QUIET: Duration = Duration::from_secs(3);
 
 /// Each Pod's image and name, by its UID.
 type Pods = BTreeMap<String, (String, String)>;
@@ -42,8 +42,11 @@ impl Namespace {
     fn settled_pods(&self) -> Pods {
         let (started, mut since, mut last) = (Instant::now(), Instant::now(), Value::Null);
         loop {
-            let now = self.kubectl("get pods,replicasets,statefulsets,daemonsets -o json", "").json();
-            if now != last {
+            let now = self.kubectl("get pods,deployments,replicasets,statefulsets,daemonsets -o json", "").json();
+            let is_seen = |object: &Value| {
+                object["kind"] == "Pod" || object["status"]["observedGeneration"] == object["metadata"]["generation"]
+            };
+            if now != last || !items(&now["items"]).iter().all(is_seen) {
                 (since, last) = (Instant::now(), now);
             } else if since.elapsed() > QUIET {
                 let pods = items(&last["items"]).iter().filter(|object| object["kind"] == "Pod");

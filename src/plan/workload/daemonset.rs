@@ -52,12 +52,14 @@ pub fn plan(fleet: &mut Fleet) {
     // Old Pods that are not available go at once. Without surge, Kubernetes counts them against that first wave.
     let free = old.iter().filter(|member| !member.pod.is_available()).count();
     let mut size = if is_advanced || surge > 0 { free + allowance } else { free.max(allowance) };
-    let (mut rest, mut replaced): (&[&Member], &[&Member]) = (&old, &[]);
+    let (mut rest, mut replaced) = (old.as_slice(), Vec::new());
     while (size > 0 && !rest.is_empty()) || !replaced.is_empty() {
         let started;
         (started, rest) = rest.split_at(size.min(rest.len()));
-        // With surge, an old Pod goes in the wave after its replacement's.
-        let gone = if surge > 0 { std::mem::replace(&mut replaced, started) } else { started };
+        // With surge, an old Pod that serves goes in the wave after its replacement's.
+        let (waiting, mut gone): (Vec<&Member>, Vec<&Member>) =
+            started.iter().partition(|member| surge > 0 && member.pod.is_available());
+        gone.extend(std::mem::replace(&mut replaced, waiting));
         let known = match gone.iter().all(|member| !member.pod.is_available()) || gone.len() == old.len() {
             _ if settings.has("selector") => Known::Total,
             true => Known::Members,
