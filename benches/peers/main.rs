@@ -171,9 +171,7 @@ fn main() -> ExitCode {
     {
         return measure(program, arguments);
     }
-    let mut directory = tempfile::tempdir().unwrap();
-    directory.disable_cleanup(true);
-    eprintln!("{:?}", directory.path());
+    let directory = tempfile::tempdir().unwrap();
     let mut bench = Bench { directory: directory.path(), has_missed: false };
     println!("| Work | Measured | Target |\n|---|---|---|");
     bench.inject();

@@ -1,3 +1,4 @@
+---
 # The shop's web tier.
 apiVersion: apps/v1
 kind: Deployment

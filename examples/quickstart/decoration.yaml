@@ -1,3 +1,4 @@
+---
 apiVersion: apps.kusionstack.io/v1alpha1
 kind: PodDecoration
 metadata:

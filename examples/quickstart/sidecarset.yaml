@@ -1,3 +1,4 @@
+---
 apiVersion: apps.kruise.io/v1beta1
 kind: SidecarSet
 metadata:

@@ -158,6 +158,14 @@ impl Session {
         self.proceed().map(|()| policies)
     }
 
+    /// An input without workloads gives an empty result, but one without any document is taken for a failed pipe.
+    pub fn note_no_workloads(&mut self, sources: &[Source]) -> Result<(), Stop> {
+        let is_blank = sources.iter().all(|source| source.file.text.trim().is_empty());
+        let severity = if is_blank { Severity::Error } else { Severity::Warning };
+        self.findings.push(Diagnostic::new(severity, Code::NoInput, "the input holds no Pod or workload"));
+        self.proceed()
+    }
+
     /// The findings as they are reported: merged, less those allowed, and under `--strict` all errors.
     pub fn verdicts(&self) -> Vec<Located> {
         let counts =

@@ -2,7 +2,7 @@
 
 use super::{Id, Object};
 use crate::kube::{Selector, pod};
-use crate::value::{At, Path, Value};
+use crate::value::{At, Path, Step, Value};
 
 pub const KRUISE_GROUP: &str = "apps.kruise.io";
 
@@ -83,6 +83,11 @@ impl Kind {
         }
     }
 
+    /// Whether it is one of Kruise's that create Pods themselves.
+    pub fn is_kruise_controller(self) -> bool {
+        matches!(self, Kind::CloneSet | Kind::AdvancedStatefulSet | Kind::AdvancedDaemonSet | Kind::BroadcastJob)
+    }
+
     /// Whether its Pods run once instead of being kept alive.
     pub fn is_one_off(self) -> bool {
         matches!(self, Kind::Pod | Kind::Job | Kind::CronJob | Kind::BroadcastJob | Kind::AdvancedCronJob)
@@ -139,6 +144,20 @@ impl Object {
 }
 
 impl<'a> Template<'a> {
+    /// The kind that creates the Pods: for a workload that stamps out others, theirs.
+    pub fn controller(&self) -> Kind {
+        let has_key = |key: &str| self.path.0.contains(&Step::Key(key.into()));
+        let inner = [
+            ("jobTemplate", Kind::Job),
+            ("broadcastJobTemplate", Kind::BroadcastJob),
+            ("statefulSetTemplate", Kind::StatefulSet),
+            ("advancedStatefulSetTemplate", Kind::AdvancedStatefulSet),
+            ("cloneSetTemplate", Kind::CloneSet),
+            ("deploymentTemplate", Kind::Deployment),
+        ];
+        inner.into_iter().find(|(key, _)| has_key(key)).map_or(self.kind, |(_, kind)| kind)
+    }
+
     /// The volumes that the controller adds to each Pod.
     pub fn claims(&self) -> Vec<&'a str> {
         self.holder["volumeClaimTemplates"].items().iter().map(|claim| claim["metadata"].name()).collect()

@@ -58,6 +58,12 @@ impl Source {
 
     pub fn parse(&self, chunk: &Chunk) -> Result<Parsed<'_>, Diagnostic> {
         let document = self.document(chunk)?;
+        // kubectl would keep the last value of each key, and so lose an object without a word.
+        if let (Some(a), Some(b)) = (document.root().repeated_key("apiVersion"), document.root().repeated_key("kind")) {
+            let finding = Diagnostic::error(Code::Syntax, "a second object starts here without a `---` line before it");
+            let hint = "`cat` adds none between files; pass the files as arguments, or start each with `---`";
+            return Err(finding.hint(hint).at_offset(&self.file, chunk.body.start + a.min(b)));
+        }
         let objects = objects_in(document.value(), &Value::Null, &self.file, &chunk.body, Path::default())?;
         Ok(Parsed { document, objects })
     }

@@ -45,9 +45,9 @@ impl Engine<'_> {
         };
         let is_layered = Record::is_on(&workload.value);
         record::remove(&mut pod);
-        let owner_group =
-            pod::controller(&pod).map_or(&*workload.id.group, |owner| pod::group(owner["apiVersion"].str()));
-        if owner_group == KRUISE_GROUP {
+        let has_kruise_owner =
+            pod::controller(&pod).is_some_and(|owner| pod::group(owner["apiVersion"].str()) == KRUISE_GROUP);
+        if has_kruise_owner || template.controller().is_kruise_controller() {
             add_readiness_gate(&mut pod, "KruisePodReady");
         }
         let namespace = workload.id.namespace_or(&self.options.namespace);
@@ -82,7 +82,7 @@ fn replica(template: &Template, name: &str, ordinal: usize) -> Value {
     for (key, value) in controller_labels(template, name, ordinal) {
         pod::label(&mut pod, key, value);
     }
-    if matches!(template.kind, Kind::StatefulSet | Kind::AdvancedStatefulSet) {
+    if matches!(template.controller(), Kind::StatefulSet | Kind::AdvancedStatefulSet) {
         pod.at("spec").set("hostname", name);
         template
             .holder
@@ -90,7 +90,7 @@ fn replica(template: &Template, name: &str, ordinal: usize) -> Value {
             .into_iter()
             .for_each(|service| pod.at("spec").set("subdomain", service.clone()));
     }
-    if matches!(template.kind, Kind::CloneSet | Kind::AdvancedDaemonSet) {
+    if matches!(template.controller(), Kind::CloneSet | Kind::AdvancedDaemonSet) {
         add_readiness_gate(&mut pod, pod::IN_PLACE_GATE);
     }
     let claims = template.claims();
@@ -108,7 +108,7 @@ fn controller_labels(template: &Template, name: &str, ordinal: usize) -> Vec<(&'
     let hash = names::revision_hash(&template.value.sorted().to_string(), 0);
     let owner = template.workload.id.name.trim_end_matches('-');
     let revision = format!("{:.52}-{hash}", owner);
-    match template.kind {
+    match template.controller() {
         Kind::Deployment => vec![(labels::TEMPLATE_HASH, hash)],
         Kind::Rollout => vec![(labels::ROLLOUT_HASH, hash)],
         Kind::DaemonSet | Kind::AdvancedDaemonSet => vec![(labels::REVISION_HASH, hash)],
@@ -125,7 +125,7 @@ fn controller_labels(template: &Template, name: &str, ordinal: usize) -> Vec<(&'
             (labels::CLONE_ID, ordinal.to_string()),
         ],
         Kind::CollaSet => vec![(labels::REVISION_HASH, revision), (labels::COLLA_ID, ordinal.to_string())],
-        Kind::Job | Kind::CronJob => labels::JOB_NAMES.map(|key| (key, owner.into())).into(),
+        Kind::Job => labels::JOB_NAMES.map(|key| (key, owner.into())).into(),
         _ => Vec::new(),
     }
 }

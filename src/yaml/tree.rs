@@ -58,6 +58,15 @@ impl Node {
         if self.value.is_map() { self.children().as_chunks().0 } else { &[] }
     }
 
+    /// Where a mapping has `key` for the second time.
+    pub fn repeated_key(&self, key: &str) -> Option<usize> {
+        self.pairs()
+            .iter()
+            .filter(|[written, _]| written.value.str() == key)
+            .nth(1)
+            .map(|[second, _]| second.span.start)
+    }
+
     /// The key or list item at `path`, or the nearest one above it that is written out.
     pub fn locate(&self, path: &Path) -> &Node {
         let (mut node, mut label) = (self, self);

@@ -175,6 +175,7 @@ fn unreadable_input_is_named_for_its_cause_with_its_place() {
         ("syntax", format!("```yaml\n{}```\n", &WEB[4..]), "1:1", "Markdown"),
         ("syntax", WEB.replace("kind: ", "kind:\u{a0}"), "3:1", "no-break space"),
         ("syntax", "// note\n{\"kind\": \"List\"}".into(), "1:1", "`//` comments"),
+        ("syntax", WEB.to_owned() + &mesh()[4..], "18:1", "without a `---` line"),
         ("encoding", "a: b\n\0".into(), "2:1", "NUL"),
     ];
     for (code, input, place, cause) in cases {

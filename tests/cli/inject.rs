@@ -32,6 +32,9 @@ fn brief(text: &str) -> String {
 fn the_quickstart_example() {
     let sandbox = Sandbox::with_examples();
     insta::assert_snapshot!(sandbox.run("inject examples/quickstart --seed 7 --plan plan.txt"));
+    let piped = sandbox
+        .shell("cd examples/quickstart; cat app.yaml sidecarset.yaml decoration.yaml | podgraft inject --seed 7");
+    assert_eq!(piped.clean(), sandbox.run("inject examples/quickstart").ok());
     insta::assert_snapshot!("the_quickstart_plan", sandbox.read("plan.txt"));
 }
 

@@ -34,3 +34,20 @@ fn baked_manifests_give_the_same_containers_and_no_record() {
     assert_eq!(documents(&pipe("pods", &baked).clean()), expected);
     assert_eq!(documents(&pipe("pods", baked + &mesh()).clean()), expected);
 }
+
+#[test]
+fn a_nested_template_is_created_by_the_inner_workloads_controller() {
+    let gates = |inner: &str| {
+        let spec = format!("template: {{{inner}: {{spec: {{template: {{spec: {{{APP}}}}}}}}}}}");
+        each(&pipe("pods", workload("apps.kruise.io/v1alpha1 UnitedDeployment", &spec, "")).object()["spec"]["readinessGates"], "conditionType").len()
+    };
+    assert_eq!(["cloneSetTemplate", "deploymentTemplate"].map(gates), [2, 0]);
+}
+
+#[test]
+fn an_empty_list_from_kubectl_is_valid_input_and_an_empty_pipe_is_not() {
+    for command in ["inject -o json", "pods -o json"] {
+        assert_eq!(pipe(command, "apiVersion: v1\nitems: []\nkind: List\n").json()["items"], json!([]));
+        pipe(command, "").refused("no-input");
+    }
+}

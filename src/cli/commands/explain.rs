@@ -72,8 +72,11 @@ pub fn run(flags: &Explain, session: &mut Session) -> Result<Output, Stop> {
     let (names, explanations): (Vec<Option<Text>>, Vec<Vec<Explanation>>) =
         found.into_iter().flatten().flatten().unzip();
     let explanations: Vec<Explanation> = explanations.into_iter().flatten().collect();
-    if explanations.is_empty() {
-        return Err(session.fail(nothing_found(flags.workload.as_deref(), names.into_iter().flatten().collect())));
+    let names: Vec<Text> = names.into_iter().flatten().collect();
+    match &flags.workload {
+        _ if !explanations.is_empty() => {}
+        Some(wanted) if !names.is_empty() => return Err(session.fail(not_found(wanted, &names))),
+        _ => session.note_no_workloads(&inputs.sources)?,
     }
     if policies.is_empty() {
         session.findings.push(
@@ -98,13 +101,10 @@ fn is_named(id: &Id, wanted: &str) -> bool {
     }
 }
 
-fn nothing_found(wanted: Option<&str>, names: Vec<Text>) -> Diagnostic {
-    let Some(wanted) = wanted.filter(|_| !names.is_empty()) else {
-        return Diagnostic::error(Code::NoInput, "the input holds no Pod or workload");
-    };
+fn not_found(wanted: &str, names: &[Text]) -> Diagnostic {
     let hint = match nearest(wanted.rsplit('/').next().unwrap_or(wanted), names.iter().map(Text::as_str)) {
         Some(near) => format!("did you mean `{near}`?"),
-        None => format!("there are {}", some_of(&names, 8)),
+        None => format!("there are {}", some_of(names, 8)),
     };
     Diagnostic::error(Code::Usage, format!("no workload is `{wanted}`")).hint(hint)
 }

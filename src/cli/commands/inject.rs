@@ -1,8 +1,10 @@
 //! `podgraft inject`.
 
+use std::path::Path;
+
 use super::{manifests, plan};
 use crate::cli::args::Inject;
-use crate::cli::files::{Inputs, mirror};
+use crate::cli::files::{Inputs, STDIN, mirror};
 use crate::cli::kustomize::Call;
 use crate::cli::output::Output;
 use crate::cli::session::{Fallback, Session, Stop};
@@ -20,6 +22,12 @@ pub fn run(flags: &Inject, call: Call, session: &mut Session) -> Result<Output, 
     let plan_file = flags.plan.clone().or(session.settings.plan.clone()).filter(|_| !flags.check);
     if plan_file.is_none() && (!flags.present.from.is_empty() || flags.present.from_rev.is_some()) {
         return Err(session.fail(Diagnostic::error(Code::Usage, "--from and --from-rev need --plan FILE")));
+    }
+
+    if plan_file.as_deref() == Some(Path::new(STDIN)) {
+        return Err(
+            session.fail(Diagnostic::error(Code::Usage, "--plan needs a file, as stdout carries only the manifests"))
+        );
     }
 
     let paths = session.input_paths(if writes_files { Fallback::WorkingDirectory } else { Fallback::Stdin })?;

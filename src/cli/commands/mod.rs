@@ -7,6 +7,7 @@ pub mod inject;
 mod manifests;
 pub mod plan;
 pub mod pods;
+mod present;
 pub mod revision;
 pub mod uninject;
 pub mod validate;

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::cli::args::{ManifestFormat, Pods};
 use crate::cli::output::{self, Output};
 use crate::cli::session::{Fallback, Session, Stop};
-use crate::diagnostic::{Code, Diagnostic, Findings, counted};
+use crate::diagnostic::{Findings, counted};
 use crate::manifest::{Object, Template};
 use crate::render::{self, Engine};
 use crate::{rewrite, yaml};
@@ -49,7 +49,7 @@ pub fn run(flags: &Pods, session: &mut Session) -> Result<Output, Stop> {
     session.findings.extend(found.into_iter().flatten());
     session.proceed()?;
     if templates.is_empty() {
-        return Err(session.fail(Diagnostic::error(Code::NoInput, "the input holds no Pod or workload")));
+        session.note_no_workloads(&inputs.sources)?;
     }
     session.findings.extend(engine.closing_findings());
 
