@@ -62,6 +62,13 @@ pub fn past_inner_comments(text: &str, mut line: usize, column: usize) -> usize 
     line
 }
 
+/// From the start of a line, past blank lines, and past the margin of a comment after them.
+pub fn past_blanks(text: &str, line: usize) -> usize {
+    let rest = text[line..].trim_start_matches([' ', '\t', '\n', '\r']);
+    let content = text.len() - rest.len();
+    if rest.starts_with('#') { content } else { start(text, content) }
+}
+
 /// From the start of a line, back over the comment lines that introduce it.
 pub fn before_leading_comments(text: &str, mut line: usize, column: usize) -> usize {
     while line > 0 {

@@ -55,7 +55,7 @@ impl<'a> Splicer<'a> {
         }
 
         for (position, (member, row)) in alignment.members.iter().zip(&rows).enumerate() {
-            let (indicator_end, after) = (row.indicator_end, lines::next(text, row.end));
+            let (indicator_end, mut after) = (row.indicator_end, lines::next(text, row.end));
             match (member.wanted, member.key) {
                 (Some(wanted), Some(key)) => {
                     self.node(key, &key.value, Slot::Flow { margin: None });
@@ -69,6 +69,10 @@ impl<'a> Splicer<'a> {
                         None => self.note_removed(member.node, *row),
                     }
                     if position >= first_gap {
+                        // A block scalar above would take in the blank lines and indented comment that are left.
+                        if self.style.is_cautious {
+                            after = lines::past_blanks(text, after);
+                        }
                         self.edit(self.first_line(*row)..after, String::new());
                     }
                 }
