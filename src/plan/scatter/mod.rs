@@ -3,13 +3,13 @@
 //! Kruise reorders the whole queue for every wave. Here each term is a lazy stage over the one before, so a wave
 //! costs only as much of the queue as it looks at.
 
+mod stages;
+
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap, VecDeque};
-use std::iter::repeat_n;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::value::{Text, Value};
-
-type Ranks<'a> = Box<dyn Iterator<Item = usize> + 'a>;
+use stages::Stage;
 
 pub struct Scatter {
     columns: Vec<Column>,
@@ -81,7 +81,7 @@ impl Scatter {
         }
     }
 
-    pub fn order<'a>(&'a self, waiting: &'a BTreeSet<usize>) -> Ranks<'a> {
+    pub fn order<'a>(&'a self, waiting: &'a BTreeSet<usize>) -> impl Iterator<Item = usize> {
         let mut active: Vec<(usize, &Term)> = self.terms.iter().enumerate().collect();
         if active.len() > 1 {
             active.retain(|(_, term)| term.carriers > 0);
@@ -89,63 +89,71 @@ impl Scatter {
         }
         active.retain(|(_, term)| term.queued_hits.len() >= 2 && waiting.len() - term.queued_hits.len() >= 2);
 
-        let mut order: Option<Ranks> = None;
-        for (number, term) in active {
+        let first_column = active.first().map(|(_, term)| term.column);
+        let of_one_key = active.iter().take_while(|(_, term)| Some(term.column) == first_column).count();
+        let stage = |(place, (number, term)): (usize, (usize, &'a Term))| {
             let is_hit = move |rank: usize| self.columns[term.column].hits[rank].is_some_and(|(hit, _)| hit == number);
             let queued = (term.queued_hits.len() - 1, waiting.len() - term.queued_hits.len());
             let fleet = (term.fleet_hits.saturating_sub(1), self.fleet.saturating_sub(term.fleet_hits));
-            let turns = pattern(queued, fleet);
-            order = Some(match order {
-                Some(earlier) => Box::new(interleave(earlier, is_hit, turns)),
-                None => {
-                    let (mut hits, mut misses) =
-                        (term.queued_hits.iter(), waiting.iter().filter(move |rank| !is_hit(**rank)));
-                    Box::new(
-                        turns.filter_map(move |wants_hit| if wants_hit { hits.next() } else { misses.next() }).copied(),
-                    )
-                }
-            });
-        }
-        order.unwrap_or_else(|| Box::new(waiting.iter().copied()))
+            // Terms on one key share no Pod, so none reorders another's hits.
+            Stage::new(stages::pattern(queued, fleet), is_hit, (place < of_one_key).then_some(&term.queued_hits))
+        };
+        stages::run(waiting.iter().copied(), active.into_iter().enumerate().map(stage).collect())
     }
 }
 
-/// Takes hits and misses from `source` in the turns given, each in the order they come.
-fn interleave(
-    mut source: Ranks,
-    is_hit: impl Fn(usize) -> bool,
-    turns: impl Iterator<Item = bool>,
-) -> impl Iterator<Item = usize> {
-    let mut passed: [VecDeque<usize>; 2] = Default::default();
-    turns.filter_map(move |wants_hit| {
-        while passed[usize::from(wants_hit)].is_empty() {
-            let rank = source.next()?;
-            passed[usize::from(is_hit(rank))].push_back(rank);
-        }
-        passed[usize::from(wants_hit)].pop_front()
-    })
-}
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
 
-/// For each place in the queue, whether a hit takes it. Both pairs are (hits less one, misses).
-fn pattern((hits, misses): (usize, usize), fleet: (usize, usize)) -> impl Iterator<Item = bool> {
-    let run_lengths = |p: usize, q: usize| {
-        let least = p.min(q).max(1);
-        (((2 * p + least) / (2 * least)).max(1), ((2 * q + least) / (2 * least)).max(1))
-    };
-    let ((hit_run, miss_run), rounds, lead) = if fleet.1 as f32 / fleet.0 as f32 >= misses as f32 / hits as f32 {
-        (run_lengths(hits, misses), hits.min(misses), 0)
-    } else {
-        let runs = run_lengths(fleet.0, fleet.1);
-        let rounds = (hits / runs.0).min(misses / runs.1);
-        (runs, rounds, misses - rounds * runs.1)
-    };
-    let share = |total: usize, run: usize, round: usize| total.saturating_sub(round * run).min(run);
-    let round = move |round| {
-        repeat_n(true, share(hits, hit_run, round)).chain(repeat_n(false, share(misses - lead, miss_run, round)))
-    };
-    repeat_n(false, lead)
-        .chain((0..rounds).flat_map(round))
-        .chain(repeat_n(true, hits.saturating_sub(rounds * hit_run)))
-        .chain(repeat_n(false, (misses - lead).saturating_sub(rounds * miss_run)))
-        .chain([true])
+    use super::*;
+    use crate::value::object;
+
+    /// Reorders the whole queue for each term in turn.
+    fn in_full(terms: &[(String, String)], fleet: &[Value], mut queue: Vec<usize>) -> Vec<usize> {
+        let is_hit = |(key, value): &(String, String), rank: usize| fleet[rank][key].str() == value;
+        let mut terms = terms.to_vec();
+        terms.sort_by_key(|term| Reverse(queue.iter().filter(|rank| is_hit(term, **rank)).count()));
+        for term in &terms {
+            let (hits, misses): (Vec<usize>, Vec<usize>) = queue.iter().partition(|rank| is_hit(term, **rank));
+            if hits.len() >= 2 && misses.len() >= 2 {
+                let in_fleet = (0..fleet.len()).filter(|rank| is_hit(term, *rank)).count();
+                let turns = stages::pattern((hits.len() - 1, misses.len()), (in_fleet - 1, fleet.len() - in_fleet));
+                let mut sides = [misses.into_iter(), hits.into_iter()];
+                queue = turns.map(|wants_hit| sides[usize::from(wants_hit)].next().unwrap()).collect();
+            }
+        }
+        queue
+    }
+
+    fn scatter(terms: &[(String, String)], fleet: &[Value]) -> Scatter {
+        let mut scatter = Scatter::new(terms.to_vec(), &Vec::from_iter(fleet));
+        fleet.iter().for_each(|labels| scatter.count_in_fleet(labels, 1));
+        scatter
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn the_lazy_order_is_the_full_one(
+            pods in prop::collection::vec(("[0-5]", "[0-2]", prop::bool::weighted(0.7)), 0..60),
+            terms in prop::collection::btree_set(("a|a|a|b", "[0-5]"), 0..8),
+        ) {
+            let terms = Vec::from_iter(terms);
+            let fleet = Vec::from_iter(pods.iter().map(|(a, b, _)| object! { "a" => a.as_str(), "b" => b.as_str() }));
+            let (waiting, done): (BTreeSet<usize>, BTreeSet<usize>) = (0..pods.len()).partition(|rank| pods[*rank].2);
+            let mut scatter = scatter(&terms, &fleet);
+            done.into_iter().for_each(|rank| scatter.remove(rank));
+            prop_assert_eq!(Vec::from_iter(scatter.order(&waiting)), in_full(&terms, &fleet, waiting.iter().copied().collect()));
+        }
+    }
+
+    #[test]
+    fn a_term_for_every_pair_of_pods_overflows_no_stack() {
+        let terms = Vec::from_iter((0..50_000).map(|pair| ("a".to_owned(), pair.to_string())));
+        let fleet = Vec::from_iter((0..100_000).map(|rank| object! { "a" => (rank / 2).to_string() }));
+        let first = Vec::from_iter(scatter(&terms, &fleet).order(&(0..fleet.len()).collect()).take(3));
+        assert_eq!(first, [99_998, 99_996, 99_994]);
+    }
 }
