@@ -10,7 +10,7 @@ use crate::cli::files::{Inputs, Revision, STDIN, io_error};
 use crate::cli::output::{self, Output};
 use crate::cli::session::{Fallback, Session, Stop};
 use crate::diagnostic::{Code, Diagnostic, Findings};
-use crate::manifest::Located;
+use crate::manifest::{Id, Located};
 use crate::plan::report::{self, Format};
 use crate::plan::{self, Model, Request, Snapshot, UpdatePlan, Warning};
 use crate::render::Policies;
@@ -55,6 +55,12 @@ pub fn for_inject(
     given: Policies,
     session: &mut Session,
 ) -> Result<Change, Stop> {
+    if let Some(id) = manifest_in(file, session) {
+        let message = format!("the plan would overwrite {}, which holds {id}", file.display());
+        return Err(session.fail(
+            Diagnostic::error(Code::Usage, message).hint("--plan takes the file to write, as in `--plan plan.json`"),
+        ));
+    }
     let revision = present::open_revision(present, paths, session)?;
     let plan = make(present, revision, inputs, given, Some(Model::Rendered), session)?;
     let format = match file.extension().and_then(|extension| extension.to_str()) {
@@ -66,6 +72,13 @@ pub fn for_inject(
     let mut content = Vec::new();
     session.check(write(&plan, format, false, &mut content).map_err(|error| io_error("write", file, &error)))?;
     Ok(Change::write(file, content))
+}
+
+/// The first object in an existing file that is no earlier plan.
+fn manifest_in(file: &Path, session: &mut Session) -> Option<Id> {
+    let source = file.is_file().then(|| session.reader.read_file(file).ok())??;
+    let objects = source.chunks.iter().filter_map(|chunk| source.parse(chunk).ok()).flat_map(|parsed| parsed.objects);
+    objects.map(|object| object.id).find(|id| !id.is("podgraft.dev", "UpdatePlan"))
 }
 
 fn write(plan: &UpdatePlan, format: PlanFormat, is_coloured: bool, out: &mut dyn Write) -> io::Result<()> {
