@@ -27,6 +27,8 @@ pub struct Snapshot {
     pub(super) stored_templates: HashMap<(Text, Text), Value>,
     /// The decorations that a ResourceContext records, by namespace, CollaSet and instance.
     pub(super) recorded_decorations: HashMap<[Text; 3], Vec<(Text, Text)>>,
+    /// The labels of each Node.
+    pub(super) nodes: HashMap<Text, Value>,
     /// The settings document among its objects, if there is one.
     pub settings: Option<Object>,
 }
@@ -105,6 +107,8 @@ impl Snapshot {
             self.settings = Some(object);
         } else if id.is("apps", "ControllerRevision") && template.has("spec") {
             self.stored_templates.insert((id.namespace, id.name), template.clone());
+        } else if id.is("", "Node") {
+            self.nodes.insert(id.name, pod::labels(&object.value).clone());
         } else if is_resource_context(&id) {
             for context in object.value["spec"]["contexts"].items() {
                 let Some(revisions) = context["data"]["PodDecorationRevisions"].as_str() else { continue };
@@ -141,6 +145,7 @@ fn is_relevant(object: &Object, options: &Options) -> bool {
     Kind::of(&object.id, &options.kinds).is_some()
         || Policies::has_use_for(object)
         || is_resource_context(&object.id)
+        || object.id.is("", "Node")
         || object.is_settings()
 }
 

@@ -138,6 +138,27 @@ fn daemonsets_replace_unavailable_pods_at_once() {
 }
 
 #[test]
+fn an_advanced_daemonsets_selector_needs_the_nodes() {
+    let plan_with = |nodes: &str, partition: usize| {
+        let rolling = format!("selector: {{matchLabels: {{pool: p0}}}}, partition: {partition}, maxUnavailable: 5");
+        let manifest = workload(
+            "apps.kruise.io/v1alpha1 DaemonSet",
+            &format!("updateStrategy: {{rollingUpdate: {{{rolling}}}}}"),
+            APP,
+        );
+        let pods = running(&deployment("replicas: 5", APP), |_| true);
+        rollout(&(manifest.clone() + &pods + nodes), &manifest.replace("app:1", "app:2"), "")
+    };
+    let node = |n| object("v1", "Node", &format!("name: node-{n}, labels: {{pool: p{}}}", n % 2), &json!({}));
+    let nodes: String = (0..5).map(node).collect();
+    assert_eq!(waves(&plan_with(&nodes, 2)), ["web-4 web-2 web-0"]);
+    let partitioned = plan_with(&nodes, 3);
+    assert_eq!(waves(&partitioned), ["web-4 web-2"]);
+    assert_eq!(each(&partitioned["held"], "reason"), ["selector", "selector", "partition"]);
+    assert_eq!(each(&plan_with("", 0)["waves"], "known"), ["total"]);
+}
+
+#[test]
 fn a_collaset_changes_all_that_may_change_together() {
     let partitioned = upgrade(
         &collaset("replicas: 3, updateStrategy: {rollingUpdate: {byPartition: {partition: 1}}}", APP),

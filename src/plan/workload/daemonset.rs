@@ -1,7 +1,7 @@
 //! Kubernetes' DaemonSet and Kruise's Advanced DaemonSet. Both take nodes in random order.
 
 use super::fleet::{Fleet, Member, pods};
-use crate::kube::{Amount, Rounding};
+use crate::kube::{Amount, Rounding, Selector};
 use crate::manifest::Kind;
 use crate::plan::in_place::{self, Ability};
 use crate::plan::pod::Contents;
@@ -32,16 +32,16 @@ pub fn plan(fleet: &mut Fleet) {
     if let Some(reason) = stop {
         return fleet.rollout.hold(pods(old), reason);
     }
-    let mut held = Vec::new();
+    let (mut held, mut is_scope_known) = (Vec::new(), true);
     if is_advanced {
         let partition = Fleet::amount(settings, "partition", Amount::Count(0));
         let count =
             fleet.rollout.limit("partition", partition, partition.of(members.len(), Rounding::Down).min(members.len()));
+        // Pods that the selector holds back fill the partition too.
+        let allowed = old.len().saturating_sub(count);
+        is_scope_known = hold_unselected(fleet, settings, &mut old);
         old.sort_by(|a, b| b.pod.node.cmp(&a.pod.node));
-        held = old.split_off(old.len().saturating_sub(count));
-        if settings.has("selector") && !old.is_empty() {
-            fleet.rollout.notes.push("Only Pods on nodes that the update selector matches change; node labels are not known, so all are listed.".into());
-        }
+        held = old.split_off(allowed.min(old.len()));
     }
     let budget = fleet.rollout.limit("maxUnavailable", budget, budget.of(members.len(), Rounding::Up));
     let surge = fleet.rollout.limit("maxSurge", surge, surge.of(members.len(), Rounding::Up));
@@ -61,7 +61,7 @@ pub fn plan(fleet: &mut Fleet) {
             started.iter().partition(|member| surge > 0 && member.pod.is_available());
         gone.extend(std::mem::replace(&mut replaced, waiting));
         let known = match gone.iter().all(|member| !member.pod.is_available()) || gone.len() == old.len() {
-            _ if settings.has("selector") => Known::Total,
+            _ if !is_scope_known => Known::Total,
             true => Known::Members,
             false => Known::Size,
         };
@@ -71,6 +71,21 @@ pub fn plan(fleet: &mut Fleet) {
     }
     fleet.rollout.stall(pods(rest.iter().copied()), broken);
     fleet.rollout.hold(pods(held), Reason::Partition);
+}
+
+/// Holds the Pods on nodes that the update selector misses, and says whether the nodes' labels were there to tell.
+fn hold_unselected(fleet: &mut Fleet, settings: &Value, old: &mut Vec<&Member>) -> bool {
+    let Some(selector) = Selector::of(&settings["selector"]) else { return true };
+    let nodes = &fleet.scene.present.nodes;
+    let missed =
+        old.extract_if(.., |member| nodes.get(&member.pod.node).is_some_and(|labels| !selector.matches(labels)));
+    fleet.rollout.hold(missed.map(|member| member.pod), Reason::Selector);
+    let is_known = old.iter().all(|member| nodes.contains_key(&member.pod.node));
+    if !is_known {
+        let note = "Only Pods on nodes that the update selector matches change. Add Nodes to --from to see which.";
+        fleet.rollout.notes.push(note.into());
+    }
+    is_known
 }
 
 fn describe_without_nodes(fleet: &mut Fleet, ability: Ability, stop: Option<Reason>, pace: String) {
