@@ -43,7 +43,7 @@ impl Call {
             && !io::stdin().is_terminal();
         let found = match &self {
             Call::Legacy(path) => session.reader.read_file(path).and_then(|source| first_object(&source)).map(Some),
-            _ if reads_stdin => session.reader.peek_stdin().and_then(function_config),
+            _ if reads_stdin => session.peek_stdin().and_then(function_config),
             _ => Ok(None),
         };
         let config = match session.check(found)? {

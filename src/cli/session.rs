@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use super::args::Shared;
+use super::args::{DiagnosticFormat, Shared};
 use super::config::{self, Config};
 use super::files::{Inputs, Reader, Revision, STDIN, Walk, tidy};
 use super::settings::Settings;
@@ -94,7 +94,7 @@ impl Session {
         match otherwise {
             Some(paths) if !may_read_stdin || !is_stdin_free || paths.is_empty() => Ok(paths),
             Some(paths) => {
-                let is_piped = self.reader.peek_stdin().map(|source| !source.file.text.is_empty());
+                let is_piped = self.peek_stdin().map(|source| !source.file.text.is_empty());
                 Ok(if self.check(is_piped)? { vec![STDIN.into()] } else { paths })
             }
             None if may_read_stdin => Ok(vec![STDIN.into()]),
@@ -103,6 +103,14 @@ impl Session {
                     .hint("name files or directories, or pipe manifests in"),
             )),
         }
+    }
+
+    /// Where the settings name paths, the user may not expect standard input to be read at all.
+    pub fn peek_stdin(&mut self) -> Result<&Source, Diagnostic> {
+        let Settings { default_paths, is_quiet, diagnostics, .. } = &self.settings;
+        let may_speak = !default_paths.is_empty() && !is_quiet && *diagnostics != DiagnosticFormat::Json;
+        let message = "waiting for standard input; to use the paths in the settings instead, add </dev/null";
+        terminal::remind_if_slow(may_speak.then_some(message), || self.reader.peek_stdin())
     }
 
     /// Reads manifests. Directory walks leave out the history, the policies and `apart`.

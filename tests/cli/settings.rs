@@ -1,7 +1,13 @@
 //! `podgraft.yaml`.
 
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
 use crate::fixtures::*;
-use crate::sandbox::{Sandbox, assert_has, pipe};
+use crate::sandbox::{BINARY, Sandbox, assert_has, pipe};
 
 pub fn settings(spec: &str) -> String {
     format!("apiVersion: podgraft.dev/v1\nkind: Podgraft\nmetadata: {{name: podgraft}}\nspec: {{{spec}}}\n")
@@ -56,4 +62,20 @@ fn a_fault_in_it_has_a_place_and_a_suggestion() {
         let stderr = Sandbox::with(&[("podgraft.yaml", &settings(spec))]).pipe("inject", WEB).refused("config");
         assert!(stderr.contains("podgraft.yaml:4:8") && stderr.contains(message), "{stderr}");
     }
+}
+
+#[test]
+fn a_pipe_that_stays_open_is_named_as_the_reason_for_waiting() {
+    let sandbox =
+        Sandbox::with(&[("podgraft.yaml", &settings("paths: [app.yaml]")), ("app.yaml", &(WEB.to_owned() + &mesh()))]);
+    let mut command = sandbox.command(BINARY);
+    let mut child =
+        command.arg("inject").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let (stdin, (keep_open, closing)) = (child.stdin.take(), mpsc::channel::<()>());
+    // The deadline turns silence into a failure rather than a hang.
+    thread::spawn(move || drop((closing.recv_timeout(Duration::from_secs(120)), stdin)));
+    let first_line = BufReader::new(child.stderr.take().unwrap()).lines().next();
+    drop(keep_open);
+    assert_has(&first_line.unwrap().unwrap(), "waiting for standard input");
+    assert_has(&String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap(), "name: proxy");
 }

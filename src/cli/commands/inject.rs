@@ -14,9 +14,13 @@ use crate::rewrite::{self, Consume, Form, Rewritten};
 
 pub fn run(flags: &Inject, call: Call, session: &mut Session) -> Result<Output, Stop> {
     let writes_files = flags.in_place || flags.output_dir.is_some();
+    // Only stdin tells whether kustomize is the caller, and then the settings file and its faults do not count.
+    let from_file = if writes_files || matches!(call, Call::Ordinary) { session.configure_from_file() } else { Ok(()) };
+    let file_findings = std::mem::take(&mut session.findings);
     let is_hosted = !writes_files && call.configure(session)?;
     if !is_hosted {
-        session.configure_from_file()?;
+        session.findings = file_findings;
+        from_file?;
     }
     session.settings.options.keeps_policies |= flags.keep_policies;
     let plan_file = flags.plan.clone().or(session.settings.plan.clone()).filter(|_| !flags.check);

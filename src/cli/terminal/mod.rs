@@ -2,8 +2,10 @@
 
 pub mod diagnostics;
 mod progress;
+mod reminder;
 
 pub use progress::Progress;
+pub use reminder::remind_if_slow;
 
 use super::args::Colour;
 
