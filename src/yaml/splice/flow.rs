@@ -12,7 +12,7 @@ impl<'a> Splicer<'a> {
         let start = |member: &Member| member.key.unwrap_or(member.node).span.start;
         // `[a: b]` holds a mapping without braces, and `{a}` a key without a value.
         let has_brackets = node.span.end > members.last()?.node.span.end && node.span.start < start(members.first()?);
-        if !has_brackets || members.iter().any(|member| member.node.span.is_empty()) {
+        if !has_brackets || members.iter().any(|member| ends_without_value(member.node)) {
             return None;
         }
         let last_kept = members.iter().rposition(|member| member.wanted.is_some())?;
@@ -51,4 +51,9 @@ impl<'a> Splicer<'a> {
         }
         Some(())
     }
+}
+
+/// A comma cannot be put right after a colon.
+fn ends_without_value(node: &Node) -> bool {
+    node.span.is_empty() || node.children().last().is_some_and(|last| last.span == (node.span.end..node.span.end))
 }

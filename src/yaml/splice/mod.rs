@@ -158,6 +158,10 @@ impl<'a> Splicer<'a> {
         let end = node.span.end.max(indicator_end);
         let (second_line, after) = (lines::next(self.text, indicator_end), lines::next(self.text, end));
         if node.span.start < second_line {
+            // No tab may follow a bare dash.
+            let rest = self.text[end..].trim_start_matches([' ', '\t']);
+            let blanks = &self.text[end..self.text.len() - rest.len()];
+            let end = if blanks.contains('\t') { end + blanks.len() } else { end };
             let gap = if self.text[end..].starts_with('#') { " " } else { "" };
             self.edit(indicator_end..end, [head, gap].concat());
             self.edit(after..after, body.into());
