@@ -18,14 +18,20 @@ impl<'a, Turns: Iterator<Item = bool>, IsHit: Fn(usize) -> bool> Stage<'a, Turns
         Stage { turns: turns.peekable(), is_hit, known_hits: known_hits.map(BTreeSet::iter), early: Default::default() }
     }
 
-    fn receive(&mut self, rank: usize) {
+    /// Takes a Pod from the stage before, and says whether it goes straight on, as its turn has come.
+    fn passes(&mut self, rank: usize) -> bool {
         let is_hit = (self.is_hit)(rank);
-        if !is_hit || self.known_hits.is_none() {
+        if is_hit && self.known_hits.is_some() {
+            return false;
+        }
+        let is_due = self.turns.next_if_eq(&is_hit).is_some();
+        if !is_due {
             self.early[usize::from(is_hit)].push_back(rank);
         }
+        is_due
     }
 
-    /// Nothing until it has received the Pod whose turn it is.
+    /// The Pod whose turn it is, if the stage has it already.
     fn give(&mut self) -> Option<usize> {
         let rank = match (*self.turns.peek()?, &mut self.known_hits) {
             (true, Some(hits)) => *hits.next()?,
@@ -42,17 +48,20 @@ pub fn run<Turns: Iterator<Item = bool>, IsHit: Fn(usize) -> bool>(
     mut stages: Vec<Stage<Turns, IsHit>>,
 ) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        // The stage that is asked, counted from 1; the queue itself is 0.
-        let mut level = stages.len();
+        // The stages from `waiting` on each wait for a Pod from the one before.
+        let mut waiting = stages.len();
         loop {
-            let given = if level == 0 { Some(queue.next()?) } else { stages[level - 1].give() };
-            match (given, stages.get_mut(level)) {
-                (Some(rank), None) => return Some(rank),
-                (Some(rank), Some(next)) => {
-                    next.receive(rank);
-                    level += 1;
+            let rank = match stages[..waiting].last_mut().map(Stage::give) {
+                None => queue.next()?,
+                Some(Some(rank)) => rank,
+                Some(None) => {
+                    waiting -= 1;
+                    continue;
                 }
-                (None, _) => level -= 1,
+            };
+            match stages[waiting..].iter_mut().position(|stage| !stage.passes(rank)) {
+                Some(passed) => waiting += passed,
+                None => return Some(rank),
             }
         }
     })
