@@ -1,6 +1,6 @@
 //! Times podgraft against its peers and against itself, as ratios within one run. Needs `yq`, `kustomize` and `jq`.
 //!
-//! Prints the table of `docs/performance.md`, and exits 1 if a target is missed.
+//! Prints the tables of `docs/performance.md`, and exits 1 if a target is missed.
 
 mod inputs;
 
@@ -35,18 +35,25 @@ impl Bench<'_> {
         content.len() as f64 / MB
     }
 
-    fn time(&self, runs: usize, program: &str, arguments: &[&str]) -> Cost {
+    fn once(&self, command: &[&str]) -> Cost {
         // A child's peak memory starts from its parent's, so a fresh copy of this program is the parent.
-        let mut command = Command::new(std::env::current_exe().unwrap());
-        command.args(["--measure", program]).args(arguments).current_dir(self.directory).stderr(Stdio::inherit());
-        let measure = |_| {
-            let output = command.output().unwrap();
-            assert!(output.status.success(), "`{program} {}` failed", arguments.join(" "));
-            serde_json::from_slice::<(f64, f64)>(&output.stdout).unwrap()
-        };
-        let mut costs: Vec<(f64, f64)> = (0..runs).map(measure).collect();
-        costs.sort_by(|a, b| a.0.total_cmp(&b.0));
-        Cost { seconds: costs[runs / 2].0, memory: costs.iter().map(|cost| cost.1).fold(0.0, f64::max) }
+        let mut parent = Command::new(std::env::current_exe().unwrap());
+        let output =
+            parent.arg("--measure").args(command).current_dir(self.directory).stderr(Stdio::inherit()).output();
+        let output = output.unwrap();
+        assert!(output.status.success(), "`{}` failed", command.join(" "));
+        let (seconds, memory) = serde_json::from_slice(&output.stdout).unwrap();
+        Cost { seconds, memory }
+    }
+
+    /// The commands take turns, so that a slow spell of the machine falls on all of them.
+    fn time<const N: usize>(&self, rounds: usize, commands: [&[&str]; N]) -> [Cost; N] {
+        let costs: Vec<[Cost; N]> = (0..rounds).map(|_| commands.map(|command| self.once(command))).collect();
+        std::array::from_fn(|index| {
+            let mut own: Vec<Cost> = costs.iter().map(|round| round[index]).collect();
+            own.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+            Cost { seconds: own[rounds / 2].seconds, memory: own.iter().map(|cost| cost.memory).fold(0.0, f64::max) }
+        })
     }
 
     fn row(&mut self, work: &str, measured: String, target: String, is_met: bool) {
@@ -60,14 +67,8 @@ impl Bench<'_> {
         self.row(work, measured, format!("at least {factor}×"), ratio >= factor);
     }
 
-    fn within(&mut self, work: &str, ours: Cost, (base, smaller): (&str, Cost), factor: f64) {
-        let ratio = ours.seconds / smaller.seconds;
-        self.row(
-            work,
-            format!("{:.3} s; {ratio:.1}× {base}", ours.seconds),
-            format!("at most {factor}×"),
-            ratio <= factor,
-        );
+    fn within(&mut self, work: &str, ours: Cost, base: (&str, Cost), factor: f64) {
+        self.row(work, relative(ours, base), format!("at most {factor}×"), ours.seconds <= factor * base.1.seconds);
     }
 
     fn memory(&mut self, work: &str, ours: Cost, input: f64, allowed: f64) {
@@ -79,8 +80,6 @@ impl Bench<'_> {
         self.file("mesh.json", inputs::sidecarset("mesh", inputs::SIDECAR, &json!({"tier": "backend"}), &json!({})));
         let [_, _, size] =
             [1, 1_000, 10_000].map(|count| self.file(&format!("{count}.yaml"), inputs::deployments(count)));
-        let ours =
-            |bench: &Self, runs, input, policies| bench.time(runs, PODGRAFT, &["inject", "-q", input, "-p", policies]);
         let append =
             format!(r#"(select(.kind == "Deployment") | .spec.template.spec.containers) += [{}]"#, inputs::SIDECAR);
         self.file(
@@ -90,21 +89,26 @@ impl Bench<'_> {
         let patch = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: any}, spec: {template: {spec: {containers: [SIDECAR]}}}}";
         self.file("patch.yaml", patch.replace("SIDECAR", inputs::SIDECAR));
 
-        let thousand = ours(self, 15, "1000.yaml", "mesh.json");
-        self.faster("`inject`, 1,000 Deployments", thousand, ("yq", self.time(5, "yq", &[&append, "1000.yaml"])), 8.0);
-        self.faster("the same", thousand, ("kustomize", self.time(3, "kustomize", &["build", "."])), 50.0);
-        self.faster(
-            "`inject`, one Deployment",
-            ours(self, 31, "1.yaml", "mesh.json"),
-            ("yq", self.time(31, "yq", &[&append, "1.yaml"])),
-            1.0,
-        );
-        let many = ours(self, 7, "10000.yaml", "mesh.json");
-        self.within("`inject`, 10,000 Deployments", many, ("1,000", thousand), 12.0);
-        self.memory("the same", many, size, 30.0 + 4.0 * size);
         self.file("2.json", inputs::policies(2));
         self.file("200.json", inputs::policies(200));
-        let (two, all) = (ours(self, 7, "10000.yaml", "2.json"), ours(self, 7, "10000.yaml", "200.json"));
+        let ours = |input, policies| [PODGRAFT, "inject", "-q", input, "-p", policies];
+
+        let [thousand, yq, kustomize, many] = self.time(
+            9,
+            [
+                &ours("1000.yaml", "mesh.json"),
+                &["yq", &append, "1000.yaml"],
+                &["kustomize", "build", "."],
+                &ours("10000.yaml", "mesh.json"),
+            ],
+        );
+        self.faster("`inject`, 1,000 Deployments", thousand, ("yq", yq), 8.0);
+        self.faster("the same", thousand, ("kustomize", kustomize), 50.0);
+        let [one, yq] = self.time(31, [&ours("1.yaml", "mesh.json"), &["yq", &append, "1.yaml"]]);
+        self.faster("`inject`, one Deployment", one, ("yq", yq), 1.0);
+        self.within("`inject`, 10,000 Deployments", many, ("1,000", thousand), 12.0);
+        self.memory("the same", many, size, 30.0 + 4.0 * size);
+        let [two, all] = self.time(7, [&ours("10000.yaml", "2.json"), &ours("10000.yaml", "200.json")]);
         self.within("the same, with 200 policies of which two match", all, ("those two alone", two), 2.0);
     }
 
@@ -128,32 +132,45 @@ impl Bench<'_> {
         let [_, _, size] = [10_000, 15_000, 150_000]
             .map(|count| self.file(&format!("{count}.json"), inputs::dump(count, &live, &revision[0])));
         self.file("next.json", set("v1.32.0", json!({"maxUnavailable": 1})));
-        let ours =
-            |bench: &Self, runs, dump, next| bench.time(runs, PODGRAFT, &["plan", "--from", dump, next, "-o", "json"]);
+        let ours = |dump, next| [PODGRAFT, "plan", "--from", dump, next, "-o", "json"];
 
-        let largest = ours(self, 3, "150000.json", "next.json");
-        self.faster(
-            "`plan`, 150,000 Pods",
-            largest,
-            ("`jq .kind`", self.time(3, "jq", &[".kind", "150000.json"])),
-            1.0,
+        let [largest, jq, tenth] = self.time(
+            5,
+            [&ours("150000.json", "next.json"), &["jq", ".kind", "150000.json"], &ours("15000.json", "next.json")],
         );
-        self.within("the same", largest, ("15,000", ours(self, 7, "15000.json", "next.json")), 13.0);
+        self.faster("`plan`, 150,000 Pods", largest, ("`jq .kind`", jq), 1.0);
+        self.within("the same", largest, ("15,000", tenth), 13.0);
         self.memory("the same", largest, size, 2.0 * size);
-        let plain = ours(self, 7, "10000.json", "next.json");
-        for (value, what) in [("zone-0", "one scatter term"), ("*", "scatter over three zones")] {
-            self.file(
-                "scatter.json",
-                set("v1.32.0", json!({"maxUnavailable": 1, "scatterStrategy": [{"key": "zone", "value": value}]})),
-            );
-            self.within(
-                &format!("`plan`, 10,000 Pods, {what}"),
-                ours(self, 7, "10000.json", "scatter.json"),
-                ("no scatter", plain),
-                5.0,
-            );
+        let scatter = |key: &str, value: &str| {
+            let strategy = json!({"maxUnavailable": 1, "scatterStrategy": [{"key": key, "value": value}]});
+            self.file("scatter.json", set("v1.32.0", strategy));
+            self.time(7, [&ours("10000.json", "scatter.json"), &ours("10000.json", "next.json")])
+        };
+        let (one, zones, applications) = (scatter("zone", "zone-0"), scatter("zone", "*"), scatter("app", "*"));
+        self.within("`plan`, 10,000 Pods, one scatter term", one[0], ("no scatter", one[1]), 5.0);
+        self.within("the same, scattered over 3 zones", zones[0], ("no scatter", zones[1]), 5.0);
+        let measured = relative(applications[0], ("no scatter", applications[1]));
+        self.row(
+            "the same, scattered over 334 applications",
+            measured,
+            "none: the cost grows with the terms".into(),
+            true,
+        );
+    }
+
+    fn refusals(&mut self) {
+        for (what, content, command) in inputs::oversized() {
+            self.file("input", content);
+            // `$0` is podgraft. Only its refusal counts as a success.
+            let script = format!("ulimit -v 4000000; {command} 2>/dev/null; [ $? = 2 ]");
+            let [Cost { seconds, .. }] = self.time(3, [&["sh", "-c", &script, PODGRAFT]]);
+            self.row(what, format!("{seconds:.2} s"), "under 5 s".into(), seconds < 5.0);
         }
     }
+}
+
+fn relative(ours: Cost, (name, base): (&str, Cost)) -> String {
+    format!("{:.3} s; {:.1}× {name}", ours.seconds, ours.seconds / base.seconds)
 }
 
 fn measure(program: &str, arguments: &[String]) -> ExitCode {
@@ -176,5 +193,7 @@ fn main() -> ExitCode {
     println!("| Work | Measured | Target |\n|---|---|---|");
     bench.inject();
     bench.plan();
+    println!("\n| Refusal | Measured | Target |\n|---|---|---|");
+    bench.refusals();
     if bench.has_missed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }
