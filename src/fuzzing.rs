@@ -120,5 +120,6 @@ mod tests {
     #[test]
     fn the_fast_path_takes_ordinary_manifests() {
         assert_eq!(crate::yaml::readers_agree(&include_str!("../benches/peers/deployment.yaml")[4..]), Some(true));
+        assert_eq!(crate::yaml::readers_agree(include_str!("../tests/fuzz/seeds/tree/block-scalars.yaml")), Some(true));
     }
 }

@@ -1,6 +1,6 @@
-//! A fast path for the YAML that most manifests are written in: block collections, and scalars and flow collections
-//! that fit on one line. It gives up on anything else, faults included, and libyaml then decides. Tests and a fuzz
-//! target hold it to the very tree that libyaml gives.
+//! A fast path for the YAML that most manifests are written in: block collections, simple block scalars, and other
+//! scalars and flow collections that fit on one line. It gives up on anything else, faults included, and libyaml then
+//! decides. Tests and a fuzz target hold it to the very tree that libyaml gives.
 
 use std::borrow::Cow;
 
@@ -104,9 +104,8 @@ impl<'a> Scanner<'a> {
             let dash = self.at;
             self.at += 1;
             self.skip_spaces();
-            if matches!(self.byte(self.at), b'[' | b'{') {
-                self.inline(Form::Block)?;
-                self.end_line()?;
+            if matches!(self.byte(self.at), b'[' | b'{' | b'|' | b'>') {
+                self.value(column)?;
                 continue;
             }
             let first = self.token(Form::Block)?;
@@ -127,7 +126,7 @@ impl<'a> Scanner<'a> {
             self.key(&key)?;
             let after_colon = self.at;
             match self.end_line().map(|()| self.column) {
-                None => self.inline(Form::Block).and_then(|()| self.end_line())?,
+                None => self.value(column)?,
                 Some(Some(inner)) if inner > column || (inner == column && self.is_at_dash()) => self.block(inner)?,
                 Some(_) => {
                     self.add(&Token { start: after_colon, end: after_colon, text: "".into(), quoting: Quoting::Plain })?
@@ -138,6 +137,39 @@ impl<'a> Scanner<'a> {
             }
             key = self.token(Form::Block)?;
         }
+    }
+
+    /// A value that starts on the line of its key or dash, which is in `column`.
+    fn value(&mut self, column: usize) -> Option<()> {
+        match self.byte(self.at) {
+            b'|' | b'>' => self.block_scalar(column)?,
+            _ => self.inline(Form::Block)?,
+        }
+        self.end_line()
+    }
+
+    /// Takes a header with at most a `-`, and if it folds, only one paragraph without further indentation.
+    fn block_scalar(&mut self, column: usize) -> Option<()> {
+        let (start, (header, body)) = (self.at, self.text[self.at..].split_once('\n')?);
+        let (folds, indent) = (header.starts_with('>'), body.len() - body.trim_start_matches(' ').len());
+        if !matches!(&header[1..], "" | "-") || indent <= column {
+            return None;
+        }
+        let is_indented = |line: &str| line.len() - line.trim_start_matches(' ').len() >= indent;
+        let mut lines: Vec<&str> =
+            body.split('\n').take_while(|line| line.trim_matches(' ').is_empty() || is_indented(line)).collect();
+        while lines.pop_if(|line| line.is_empty()).is_some() {}
+        let is_simple = |line: &&str| match line.trim_start_matches(' ').len() {
+            0 => line.is_empty() && !folds,
+            length => !folds || line.len() - length == indent,
+        };
+        if !lines.iter().all(is_simple) {
+            return None;
+        }
+        self.at += header.len() + lines.iter().map(|line| line.len() + 1).sum::<usize>();
+        lines.iter_mut().for_each(|line| *line = line.get(indent..).unwrap_or_default());
+        let text = lines.join(if folds { " " } else { "\n" }) + if header.ends_with('-') { "" } else { "\n" };
+        self.add(&Token { start, end: self.at, text: text.into(), quoting: Quoting::Block })
     }
 
     /// A line indented further would continue the last scalar, or be a fault.
