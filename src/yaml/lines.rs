@@ -38,6 +38,11 @@ pub fn column(text: &str, offset: usize) -> usize {
     offset - start(text, offset)
 }
 
+/// How many spaces the text starts with.
+pub fn indentation(text: &str) -> usize {
+    text.len() - text.trim_start_matches(' ').len()
+}
+
 pub fn has_break(text: &str) -> bool {
     memchr::memchr2(b'\n', b'\r', text.as_bytes()).is_some()
 }
@@ -50,8 +55,8 @@ pub fn margin(text: &str, offset: usize) -> Option<&str> {
 
 /// The column of the comment that fills the line starting at `line`, if one does.
 fn comment_column(text: &str, line: usize) -> Option<usize> {
-    let content = text[line..].trim_start_matches(' ');
-    content.starts_with('#').then(|| text.len() - line - content.len())
+    let column = indentation(&text[line..]);
+    text[line + column..].starts_with('#').then_some(column)
 }
 
 /// From the start of a line, past the comment lines indented beyond `column`, which belong to what is above them.

@@ -4,6 +4,7 @@
 
 use std::borrow::Cow;
 
+use super::lines::indentation;
 use super::tree::{Builder, Collection, Form, Node, Quoting};
 use crate::value::json;
 
@@ -151,17 +152,16 @@ impl<'a> Scanner<'a> {
     /// Takes a header with at most a `-`, and if it folds, only one paragraph without further indentation.
     fn block_scalar(&mut self, column: usize) -> Option<()> {
         let (start, (header, body)) = (self.at, self.text[self.at..].split_once('\n')?);
-        let (folds, indent) = (header.starts_with('>'), body.len() - body.trim_start_matches(' ').len());
+        let (folds, indent) = (header.starts_with('>'), indentation(body));
         if !matches!(&header[1..], "" | "-") || indent <= column {
             return None;
         }
-        let is_indented = |line: &str| line.len() - line.trim_start_matches(' ').len() >= indent;
+        let is_blank = |line: &str| indentation(line) == line.len();
         let mut lines: Vec<&str> =
-            body.split('\n').take_while(|line| line.trim_matches(' ').is_empty() || is_indented(line)).collect();
+            body.split('\n').take_while(|line| is_blank(line) || indentation(line) >= indent).collect();
         while lines.pop_if(|line| line.is_empty()).is_some() {}
-        let is_simple = |line: &&str| match line.trim_start_matches(' ').len() {
-            0 => line.is_empty() && !folds,
-            length => !folds || line.len() - length == indent,
+        let is_simple = |line: &&str| {
+            if is_blank(line) { line.is_empty() && !folds } else { !folds || indentation(line) == indent }
         };
         if !lines.iter().all(is_simple) {
             return None;
