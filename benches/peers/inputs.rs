@@ -82,8 +82,8 @@ pub fn dump(count: usize, set: &Value, revision: &Value) -> String {
     text + r#"],"kind":"List"}"#
 }
 
-/// One case past each limit: its name, the file `input`, and the shell command that is refused.
-pub fn oversized() -> Vec<(&'static str, String, &'static str)> {
+/// One case past each limit: its name, the file `input`, the shell command that is refused, and words of the refusal.
+pub fn oversized() -> Vec<(&'static str, String, &'static str, &'static str)> {
     let inject = r#""$0" inject input"#;
     let aliases = (1..30).fold("a0: &a0 x\n".to_owned(), |text, level| {
         text + &format!("a{level}: &a{level} [*a{0}, *a{0}, *a{0}]\n", level - 1)
@@ -91,18 +91,24 @@ pub fn oversized() -> Vec<(&'static str, String, &'static str)> {
     let policy = json!({"targetContainersMode": "sum", "resourcesExpr": {"limits": {"cpu": "(".repeat(100_000)}}});
     let container = json!({"name": "proxy", "image": "proxy:1", "resourcesPolicy": policy}).to_string();
     vec![
-        ("`</dev/zero`", String::new(), r#""$0" inject </dev/zero"#),
-        ("endless text from `yes`", String::new(), r#"yes | "$0" inject"#),
-        ("a document of 200 MB", format!("a: {}\n", "x".repeat(200_000_000)), inject),
-        ("50,000,000 documents", "---\n".repeat(50_000_000), inject),
-        ("20,000,000 nodes", format!("a: [{}]\n", "a,".repeat(20_000_000)), inject),
-        ("1,000,000 levels of nesting", "[".repeat(1_000_000), inject),
-        ("aliases that triple 29 times", aliases, inject),
+        ("`</dev/zero`", String::new(), r#""$0" inject </dev/zero"#, "a NUL byte"),
+        ("endless text from `yes`", String::new(), r#"yes | "$0" inject"#, "2 GiB"),
+        ("a document of 200 MB", format!("a: {}\n", "x".repeat(200_000_000)), inject, "64 MiB"),
+        ("50,000,000 documents", "---\n".repeat(50_000_000), inject, "1000000 documents"),
+        ("20,000,000 nodes", format!("a: [{}]\n", "a,".repeat(20_000_000)), inject, "4000000 nodes"),
+        ("1,000,000 levels of nesting", "[".repeat(1_000_000), inject, "256 levels"),
+        ("aliases that triple 29 times", aliases, inject, "aliases grow"),
         (
             "an expression 100,000 levels deep",
             sidecarset("mesh", &container, &json!({}), &json!({})).to_string(),
             inject,
+            "64 levels",
         ),
-        ("`replicas: 2000000000`", deployments(1).replace("replicas: 3", "replicas: 2000000000"), r#""$0" pods input"#),
+        (
+            "`replicas: 2000000000`",
+            deployments(1).replace("replicas: 3", "replicas: 2000000000"),
+            r#""$0" pods input"#,
+            "200000 replicas",
+        ),
     ]
 }

@@ -159,10 +159,10 @@ impl Bench<'_> {
     }
 
     fn refusals(&mut self) {
-        for (what, content, command) in inputs::oversized() {
+        for (what, content, command, words) in inputs::oversized() {
             self.file("input", content);
-            // `$0` is podgraft. Only its refusal counts as a success.
-            let script = format!("ulimit -v 4000000; {command} 2>/dev/null; [ $? = 2 ]");
+            // `$0` is podgraft. Only this very refusal counts as a success.
+            let script = format!("ulimit -v 4000000; {command} 2>error; [ $? = 2 ] && grep -q '{words}' error");
             let [Cost { seconds, .. }] = self.time(3, [&["sh", "-c", &script, PODGRAFT]]);
             self.row(what, format!("{seconds:.2} s"), "under 5 s".into(), seconds < 5.0);
         }
