@@ -4,7 +4,7 @@ use crate::kube::Quantity;
 use crate::render::record::{self, Layer, Record};
 use crate::sidecarset::expression::{self, Operand};
 use crate::value::{Value, object};
-use crate::yaml::{self, Document, Syntax, residue};
+use crate::yaml::{self, Document, Syntax, spelling_diff};
 
 /// Any bytes are read or refused. What is read prints as itself, and both YAML readers agree on it.
 pub fn tree(bytes: &[u8]) {
@@ -34,8 +34,8 @@ pub fn splice(text: &str) {
     let edited = original.edit(target.value()).expect("editing");
     assert!(edited.value() == target.value());
     let plain = edited.edit(original.value()).expect("editing back");
-    let hunks = residue::between(plain.text(), original.text());
-    assert_eq!(residue::apply(plain.text(), &residue::place(plain.text(), &hunks)), original.text());
+    let hunks = spelling_diff::between(plain.text(), original.text());
+    assert_eq!(spelling_diff::apply(plain.text(), &spelling_diff::place(plain.text(), &hunks)), original.text());
 }
 
 /// A quantity's canonical and stored forms both mean what it does, and the former is a fixed point.

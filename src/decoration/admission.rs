@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Decoration, stamp};
 use crate::diagnostic::{self, Code, Diagnostic, Findings, Severity};
-use crate::kube::schema::Era;
+use crate::kube::schema::KubeVersion;
 use crate::kube::validate::Checker;
 use crate::kube::{Dialect, merge_patch, names, pod};
 use crate::value::{At, Path, Value};
@@ -23,7 +23,7 @@ pub fn admit(decoration: &Decoration, dialect: Dialect, findings: &mut Findings)
         for (index, entry) in each("metadata") {
             metadata(entry, at.key("metadata").index(index), findings);
         }
-        let mut checker = Checker::for_policy(Era::V1_22, findings);
+        let mut checker = Checker::for_policy(KubeVersion::V1_22, findings);
         for field in pod::CONTAINER_LISTS {
             each(field).for_each(|(index, added)| container(added, at.key(field).index(index), &mut checker));
         }
@@ -34,7 +34,7 @@ pub fn admit(decoration: &Decoration, dialect: Dialect, findings: &mut Findings)
 
 fn identity(decoration: &Decoration, findings: &mut Findings) {
     let name = &decoration.name;
-    let mut checker = Checker::for_policy(Era::V1_22, findings);
+    let mut checker = Checker::for_policy(KubeVersion::V1_22, findings);
     let at = At::Root.key("metadata");
     checker.metadata(&decoration.object["metadata"], at);
     if name.is_empty() {
@@ -63,7 +63,7 @@ fn identity(decoration: &Decoration, findings: &mut Findings) {
 }
 
 fn primary_container(entry: &Value, at: At, dialect: Dialect, findings: &mut Findings) {
-    let mut checker = Checker::for_policy(Era::V1_22, findings);
+    let mut checker = Checker::for_policy(KubeVersion::V1_22, findings);
     let policy = entry["targetPolicy"].str_or("All");
     checker.expect_one_of(entry, at, "targetPolicy", &["All", "First", "Last", "ByName"], SKIPPED);
     if policy == "ByName" && !entry.has("name") {
@@ -91,7 +91,7 @@ fn primary_container(entry: &Value, at: At, dialect: Dialect, findings: &mut Fin
 }
 
 fn metadata(entry: &Value, at: At, findings: &mut Findings) {
-    let mut checker = Checker::for_policy(Era::V1_22, findings);
+    let mut checker = Checker::for_policy(KubeVersion::V1_22, findings);
     checker.expect_one_of(entry, at, "patchPolicy", &["Retain", "Overwrite", "MergePatchJson"], SKIPPED);
     checker.annotations(&entry["annotations"], at.key("annotations"));
     if entry["patchPolicy"].str() != "MergePatchJson" {

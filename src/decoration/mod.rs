@@ -12,7 +12,7 @@ pub use patch::apply;
 pub use revision::Revision;
 
 use crate::diagnostic::{self, Code, Diagnostic, Findings, Subject};
-use crate::kube::schema::{self, Era};
+use crate::kube::schema::{self, KubeVersion};
 use crate::kube::{Dialect, Selector};
 use crate::manifest::{Id, Object};
 use crate::value::{Text, Value};
@@ -40,7 +40,7 @@ pub struct Decoration {
     pub rolling_selector: Option<Selector>,
     /// The group in which only the heaviest apply, and this one's weight in it.
     pub group: Option<(Text, i64)>,
-    pub present: Arc<Revision>,
+    pub update_revision: Arc<Revision>,
     /// The revision that all its Pods last had; empty until there is one.
     pub current: Text,
     pub is_from_cluster: bool,
@@ -50,7 +50,7 @@ impl Decoration {
     /// What does not decode is reported and left out, so that the rest can still be checked.
     pub fn decode(source: &Object, default_namespace: &str, dialect: Dialect, findings: &mut Findings) -> Decoration {
         let mut object = diagnostic::about(&source.subject, findings, |findings| {
-            let object = schema::decode(&source.value, KIND, Era::V1_22, dialect, findings);
+            let object = schema::decode(&source.value, KIND, KubeVersion::V1_22, dialect, findings);
             if source.version() != "v1alpha1" {
                 let finding = Diagnostic::error(
                     Code::InvalidPolicy,
@@ -71,7 +71,8 @@ impl Decoration {
         let status = object.remove("status").unwrap_or_default();
         let (name, spec) = (object["metadata"].name(), &object["spec"]);
         let namespace = source.id.namespace_or(default_namespace);
-        let present = Arc::new(Revision::new(name, namespace, spec, status["collisionCount"].int().unwrap_or(0)));
+        let update_revision =
+            Arc::new(Revision::new(name, namespace, spec, status["collisionCount"].int().unwrap_or(0)));
         let (strategy, rolling) = (&spec["injectStrategy"], &spec["updateStrategy"]["rollingUpdate"]["selector"]);
         let group = strategy["group"].as_str().filter(|group| !group.is_empty() && dialect.honours_proposals());
         let selectors = [(&spec["selector"], "spec.selector"), (rolling, "spec.updateStrategy.rollingUpdate.selector")];
@@ -88,9 +89,13 @@ impl Decoration {
             bad_selector,
             rolling_selector: Selector::of(rolling),
             group: group.map(|group| (group.into(), strategy["weight"].int().unwrap_or(0))),
-            current: if status.has_children() { status["currentRevision"].str().into() } else { present.name.clone() },
+            current: if status.has_children() {
+                status["currentRevision"].str().into()
+            } else {
+                update_revision.name.clone()
+            },
             is_from_cluster: source.is_from_cluster() || status.has_children(),
-            present,
+            update_revision,
             object,
         }
     }
@@ -109,7 +114,9 @@ impl Decoration {
     /// One of its revisions, by name.
     pub fn revision<'a>(&'a self, name: &str, history: &'a [Arc<Revision>]) -> Option<&'a Arc<Revision>> {
         let in_scope = |revision: &Revision| revision.namespace == self.namespace || revision.namespace.is_empty();
-        std::iter::once(&self.present).chain(history).find(|revision| revision.name == name && in_scope(revision))
+        std::iter::once(&self.update_revision)
+            .chain(history)
+            .find(|revision| revision.name == name && in_scope(revision))
     }
 
     /// The heavier member of its group among `matching`, if there is one.

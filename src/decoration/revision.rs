@@ -2,7 +2,7 @@
 
 use super::{GROUP, KIND};
 use crate::diagnostic::{self, Findings};
-use crate::kube::schema::{self, Era};
+use crate::kube::schema::{self, KubeVersion};
 use crate::kube::{Dialect, defaults, names, pod};
 use crate::manifest::Object;
 use crate::value::json::{self, Layout};
@@ -53,11 +53,11 @@ impl Revision {
         let mut spec = object.value["data"]["spec"].clone();
         let is_from_kuperator = spec.at("template").remove("$patch").is_some();
         let mut found = Findings::new();
-        let mut spec = schema::decode(&spec, CONTENT, Era::V1_22, dialect, &mut found);
+        let mut spec = schema::decode(&spec, CONTENT, KubeVersion::V1_22, dialect, &mut found);
         let is_readable = !diagnostic::has_errors(&found);
         findings.extend(found.into_iter().map(|finding| finding.within(&object.subject, &"data.spec".into())));
         if is_from_kuperator {
-            spec = defaults::strip(&schema::encode(&spec, CONTENT, Era::Current), "spec");
+            spec = defaults::strip(&schema::encode(&spec, CONTENT, KubeVersion::Current), "spec");
         }
         let revision = Revision::new(Revision::owner(object)?.name(), &object.id.namespace, &spec, 0);
         is_readable.then(|| Revision { name: object.id.name.clone(), ..revision })
@@ -83,7 +83,7 @@ fn data(template: &Value, weight: i64) -> String {
         let ports = template.each_mut(list).iter_mut().flat_map(|container| container.each_mut("ports"));
         ports.for_each(|port| defaults::fill(port, "ports", &[]));
     }
-    let mut spec = schema::encode(&object! { "template" => template, "weight" => weight }, CONTENT, Era::V1_22);
+    let mut spec = schema::encode(&object! { "template" => template, "weight" => weight }, CONTENT, KubeVersion::V1_22);
     spec.at("template").set("$patch", "replace");
     json::to_string(&object! { "spec" => spec.sorted() }, Layout::Go)
 }

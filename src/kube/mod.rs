@@ -1,9 +1,9 @@
 //! Kubernetes' own vocabulary: selectors, quantities, image references, defaults, types and validation.
 
-mod amount;
 pub mod defaults;
 mod dialect;
 pub mod image;
+mod int_or_percent;
 pub mod labels;
 pub mod merge_patch;
 pub mod names;
@@ -13,7 +13,7 @@ pub mod schema;
 mod selector;
 pub mod validate;
 
-pub use amount::{Amount, Rounding};
 pub use dialect::{Dialect, Gate, Gates};
+pub use int_or_percent::{IntOrPercent, Rounding};
 pub use quantity::Quantity;
 pub use selector::Selector;

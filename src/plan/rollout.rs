@@ -9,7 +9,7 @@ use super::types::{
     Subject, Summary, Transition, UpdatePlan, Wave,
 };
 use crate::diagnostic::counted;
-use crate::kube::Amount;
+use crate::kube::IntOrPercent;
 
 impl Rollout {
     pub(super) fn new(kind: &str, namespace: Option<&str>, name: &str, change: Change) -> Rollout {
@@ -32,7 +32,7 @@ impl Rollout {
     }
 
     /// Notes a setting and what it comes to, and gives the latter back.
-    pub(super) fn limit(&mut self, name: &'static str, setting: Amount, pods: usize) -> usize {
+    pub(super) fn limit(&mut self, name: &'static str, setting: IntOrPercent, pods: usize) -> usize {
         self.limits.push(Limit { name, setting: setting.to_string(), pods });
         pods
     }

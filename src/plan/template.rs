@@ -1,6 +1,6 @@
 //! Comparing Pod templates as a cluster stores them.
 
-use crate::kube::schema::{self, Era};
+use crate::kube::schema::{self, KubeVersion};
 use crate::kube::{Gate, Gates, Quantity, defaults, labels, pod};
 use crate::manifest::Kind;
 use crate::value::{Difference, Path, Step, Value, differences, object};
@@ -111,7 +111,7 @@ fn stored(template: &Value, defaulting: Defaulting) -> Value {
         spec.get_mut(field)
             .filter(|value| !value.is_null())
             .into_iter()
-            .for_each(|value| *value = schema::encode(value, kind, Era::Current));
+            .for_each(|value| *value = schema::encode(value, kind, KubeVersion::Current));
     }
     spec.entries_mut().retain(|(key, value)| match value {
         Value::Bool(false) => !matches!(key.as_str(), "hostNetwork" | "hostPID" | "hostIPC"),

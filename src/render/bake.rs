@@ -2,16 +2,15 @@
 
 use super::engine::{Stage, Target};
 use super::record::{Layer, Record};
-use super::{Engine, Report, verify};
+use super::{Engine, PolicyId, Report, verify};
 use crate::diagnostic::{self, Code, Diagnostic, Findings};
 use crate::kube::pod;
 use crate::kube::validate::{ANNOTATION_BYTES, annotation_bytes};
 use crate::manifest::{Kind, Object};
 use crate::value::{Path, Value};
-use crate::{decoration, sidecarset};
 
 /// An object without this owner's injection.
-pub struct Peeled {
+pub struct Uninjected {
     pub value: Value,
     /// What was undone.
     pub undone: Option<Layer>,
@@ -20,7 +19,7 @@ pub struct Peeled {
 }
 
 pub struct Baked {
-    pub peeled: Peeled,
+    pub uninjected: Uninjected,
     /// Without the new layer of the record.
     rendered: Value,
     /// Nothing if injection changed nothing.
@@ -34,39 +33,39 @@ impl Baked {
     pub fn value(&self) -> Value {
         self.layer
             .as_ref()
-            .map_or_else(|| self.rendered.clone(), |layer| self.peeled.below.stamped(&self.rendered, layer))
+            .map_or_else(|| self.rendered.clone(), |layer| self.uninjected.below.stamped(&self.rendered, layer))
     }
 }
 
 impl Engine<'_> {
     /// Gives nothing for an object that is no workload, or if there are errors.
     pub fn bake(&self, object: &Object, findings: &mut Findings) -> Option<Baked> {
-        let peeled = self.peel_workload(object, findings)?;
+        let uninjected = self.uninject_workload(object, findings)?;
         diagnostic::about(&object.subject, findings, |findings| {
-            let baked = self.render(&object.with_value(peeled.value.clone()), peeled, findings);
+            let baked = self.render(&object.with_value(uninjected.value.clone()), uninjected, findings);
             if baked.layer.is_some() {
-                findings.extend(verify::metadata_shape(&baked.peeled.value));
+                findings.extend(verify::metadata_shape(&baked.uninjected.value));
             }
             (!diagnostic::has_errors(findings)).then_some(baked)
         })
     }
 
-    fn render(&self, base: &Object, peeled: Peeled, findings: &mut Findings) -> Baked {
+    fn render(&self, base: &Object, uninjected: Uninjected, findings: &mut Findings) -> Baked {
         let (mut rendered, mut reports, mut policies) = (base.value.clone(), Vec::new(), Vec::new());
         for template in base.templates(&self.options.kinds) {
             let (namespace, is_layered) =
-                (base.id.namespace_or(&self.options.namespace), !peeled.below.layers.is_empty());
+                (base.id.namespace_or(&self.options.namespace), !uninjected.below.layers.is_empty());
             let target = Target { template: &template, id: &base.id, namespace, stage: Stage::Bake, is_layered };
             let (mut pod, mut found) = (template.value.clone(), Findings::new());
             let report = self.admit(&mut pod, &target, &mut found);
             findings.extend(found.into_iter().map(|finding| finding.within(&base.subject, &template.path)));
-            policies.extend(report.applied.iter().map(|applied| applied.policy.to_string()));
+            policies.extend(report.applied.iter().map(|applied| applied.policy.without_namespace()));
             template.path.write(&mut rendered, pod);
             reports.push((template.path, report));
         }
         policies.sort();
         policies.dedup();
-        for layer in &peeled.below.layers {
+        for layer in &uninjected.below.layers {
             for policy in policies.iter().filter(|policy| layer.policies.contains(policy)) {
                 let message = format!("{policy} was already injected here by the owner `{}`", layer.owner);
                 findings.push(
@@ -77,42 +76,43 @@ impl Engine<'_> {
         }
         let layer =
             (rendered != base.value).then(|| Layer::between(&base.value, &rendered, &self.options.owner, policies));
-        Baked { peeled, rendered, layer, reports }
+        Baked { uninjected, rendered, layer, reports }
     }
 
     /// A workload without this owner's injection. Gives nothing for any other object, or on an error.
     pub fn source_of(&self, object: &Object, findings: &mut Findings) -> Option<Object> {
-        self.peel_workload(object, findings).map(|peeled| object.with_value(peeled.value))
+        self.uninject_workload(object, findings).map(|uninjected| object.with_value(uninjected.value))
     }
 
-    fn peel_workload(&self, object: &Object, findings: &mut Findings) -> Option<Peeled> {
+    fn uninject_workload(&self, object: &Object, findings: &mut Findings) -> Option<Uninjected> {
         if Kind::of(&object.id, &self.options.kinds).is_none() {
             findings.extend(self.unknown_kind(object));
             return None;
         }
-        self.peel(object).map_err(|refusal| findings.push(refusal.about(&object.subject))).ok()
+        self.uninject(object).map_err(|refusal| findings.push(refusal.about(&object.subject))).ok()
     }
 
     /// Undoes this owner's injection, unless that would strip a policy by accident.
-    fn peel(&self, object: &Object) -> Result<Peeled, Diagnostic> {
+    fn uninject(&self, object: &Object) -> Result<Uninjected, Diagnostic> {
         let mut below = Record::read(&object.value)?;
         let refuse =
             |code, message: String, hint: &str| Err(Diagnostic::error(code, message).at(Record::path()).hint(hint));
         if self.is_idle() || !below.has_owner(&self.options.owner) {
-            return Ok(Peeled { value: object.value.clone(), undone: None, below });
+            return Ok(Uninjected { value: object.value.clone(), undone: None, below });
         }
         let (value, layer) = below.undo(&object.value, &self.options.owner)?;
         for policy in layer.policies.iter().filter(|_| !self.options.prunes) {
-            let problem = match policy.split_once('/') {
-                Some((sidecarset::KIND, name)) => {
-                    self.policies.set(name).map(|set| set.is_paused.then_some("is now paused"))
-                }
-                Some((decoration::KIND, name)) => {
-                    self.policies.decorations.iter().any(|d| d.name == name).then_some(None)
-                }
-                _ => None,
+            let problem = match policy.seen_from(object.id.namespace_or(&self.options.namespace)) {
+                PolicyId::SidecarSet { name } => match self.policies.set(&name) {
+                    Some(set) => set.is_paused.then(|| "is now paused".to_owned()),
+                    None => Some("was not given to this run".to_owned()),
+                },
+                PolicyId::PodDecoration { namespace, name } => match self.policies.decoration(&namespace, &name) {
+                    Some(_) => None,
+                    None => Some(format!("was not given to this run for the namespace {namespace}")),
+                },
             };
-            if let Some(problem) = problem.unwrap_or(Some("was not given to this run")) {
+            if let Some(problem) = problem {
                 let message = format!("{policy} was injected earlier and {problem}, so this run would remove it");
                 return refuse(
                     Code::WouldStrip,
@@ -121,7 +121,7 @@ impl Engine<'_> {
                 );
             }
         }
-        Ok(Peeled { value, undone: Some(layer), below })
+        Ok(Uninjected { value, undone: Some(layer), below })
     }
 
     /// An error if the record makes an object's annotations too large for the API server.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::reasons::{Applied, Report};
-use super::{Options, Policies, PolicyName, Why, lint, order, verify};
+use super::{Options, Policies, PolicyId, RevisionReason, lint, order, verify};
 use crate::decoration::{self, stamp};
 use crate::diagnostic::{self, Diagnostic, Findings};
 use crate::kube::pod;
@@ -101,16 +101,16 @@ impl<'a> Engine<'a> {
         self.policies.is_empty() && !self.options.prunes && self.options.ordering != Ordering::Native
     }
 
-    /// Resolves the partitions that count Pods. `rehearse` renders the whole input, and is called only if there are any.
-    pub fn settle_quotas(&mut self, rehearse: impl FnOnce(&Engine) -> Vec<Report>) {
+    /// Resolves the partitions that count Pods. `dry_run` renders the whole input, and is called only if there are any.
+    pub fn settle_quotas(&mut self, dry_run: impl FnOnce(&Engine) -> Vec<Report>) {
         if !self.sets.iter().any(Chooser::has_quota) {
             return;
         }
-        let reports = rehearse(self);
+        let reports = dry_run(self);
         for chooser in &mut self.sets {
             let choice = |applied: &Applied| match applied.why {
-                Why::Set(choice) => {
-                    (applied.policy.name == chooser.set.name && applied.unit == Unit::Pod).then_some(choice)
+                RevisionReason::Set(choice) => {
+                    (*applied.policy.name() == chooser.set.name && applied.unit == Unit::Pod).then_some(choice)
                 }
                 _ => None,
             };
@@ -177,7 +177,7 @@ impl<'a> Engine<'a> {
             decoration::apply(pod, original, revision, self.options.dialect, findings)?;
             stamps.push((name.clone(), revision.name.clone()));
             report.applied.push(Applied {
-                policy: PolicyName { kind: decoration::KIND, name: name.clone() },
+                policy: PolicyId::PodDecoration { namespace: target.namespace.into(), name: name.clone() },
                 revision: revision.name.clone(),
                 why,
                 unit: target.unit(),
@@ -211,9 +211,9 @@ impl<'a> Engine<'a> {
                 differences(pod, &alone)
             });
             report.applied.push(Applied {
-                policy: PolicyName { kind: sidecarset::KIND, name: injection.set.name.clone() },
+                policy: PolicyId::of_set(injection.set),
                 revision: injection.revision.name.clone(),
-                why: Why::Set(choice),
+                why: RevisionReason::Set(choice),
                 unit: target.unit(),
                 changes: alone.unwrap_or_default(),
             });

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::engine::{BAKED_LABEL, Sighting, Target};
-use super::{Engine, PolicyName, Report, order};
+use super::{Engine, PolicyId, PolicyKind, Report, order};
 use crate::decoration::{self, Decoration};
 use crate::diagnostic::{Code, Diagnostic, Findings, Subject, nearest};
 use crate::kube::{Dialect, Selector, labels, pod};
@@ -15,7 +15,7 @@ use crate::value::{Path, Value};
 
 /// What the warnings need to know of a policy of either kind.
 pub(super) struct PolicyView<'a> {
-    pub name: PolicyName,
+    pub id: PolicyId,
     pub selector: &'a Option<Selector>,
     /// The selector that picks a new Pod's revision, if one does.
     revision_selector: Option<Selector>,
@@ -28,14 +28,14 @@ impl Engine<'_> {
             let set = &chooser.set;
             let is_consulted = set.execs_update_strategy || set.pin()["policy"].str() == "Partial";
             PolicyView {
-                name: PolicyName { kind: sidecarset::KIND, name: set.name.clone() },
+                id: PolicyId::of_set(set),
                 selector: &set.selector,
                 revision_selector: Selector::of(&set.update_strategy()["selector"]).filter(|_| is_consulted),
                 subject: &set.subject,
             }
         });
         let decorations = self.policies.decorations.iter().map(|decoration| PolicyView {
-            name: PolicyName { kind: decoration::KIND, name: decoration.name.clone() },
+            id: PolicyId::of_decoration(decoration),
             selector: &decoration.selector,
             revision_selector: decoration.rolling_selector.clone(),
             subject: &decoration.subject,
@@ -69,7 +69,7 @@ impl Engine<'_> {
                     "`podgraft explain` says which requirement each one fails",
                 );
             }
-            if sighting.matches_its_result.load(Relaxed) && self.policies.in_input.contains(&policy.name) {
+            if sighting.matches_its_result.load(Relaxed) && self.policies.in_input.contains(&policy.id) {
                 let hint =
                     format!("drop --keep-policies, or use --mark and select on `{BAKED_LABEL}` with DoesNotExist");
                 warn(
@@ -86,8 +86,7 @@ impl Engine<'_> {
     pub(super) fn unknown_kind(&self, object: &Object) -> Option<Diagnostic> {
         let namespace = object.id.namespace_or(&self.options.namespace);
         let is_matched = |template: &Value| {
-            self.each_policy()
-                .any(|(policy, _)| self.would_match(&policy.name.to_string(), namespace, pod::labels(template)))
+            self.each_policy().any(|(policy, _)| self.would_match(&policy.id, namespace, pod::labels(template)))
         };
         misspelt_policy(object).or_else(|| {
             let (path, _) = object.apparent_templates().into_iter().find(|(_, template)| is_matched(template))?;
@@ -167,7 +166,7 @@ pub(super) fn result(original: &Value, pod: &Value, target: &Target, report: &Re
         findings.push(finding.at("spec.containers").hint(hint));
     }
     if launch::is_by_position(pod)
-        && report.applied.iter().filter(|applied| applied.policy.kind == sidecarset::KIND).count() > 1
+        && report.applied.iter().filter(|applied| applied.policy.kind() == PolicyKind::SidecarSet).count() > 1
     {
         let message = "`Ordered` goes by position, and in a cluster chance decides the order of several SidecarSets";
         let finding = Diagnostic::warning(Code::UnstableOrder, message).at(pod::annotation_path(launch::ANNOTATION));

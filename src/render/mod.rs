@@ -7,6 +7,7 @@ mod engine;
 mod lint;
 mod order;
 mod policies;
+mod policy_id;
 mod reasons;
 pub mod record;
 mod select;
@@ -16,7 +17,8 @@ pub use bake::Baked;
 pub use create::{check_pod_count, creates_pods};
 pub use engine::Engine;
 pub use policies::{Policies, Role, is_consumed};
-pub use reasons::{Applied, PolicyName, Report, Skip, Why};
+pub use policy_id::{PolicyId, PolicyKind, PolicyName};
+pub use reasons::{Applied, Report, RevisionReason, Skip};
 
 use crate::diagnostic::Code;
 use crate::kube::{Dialect, Gates};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Options, PolicyName, lint};
+use super::{Options, PolicyId, PolicyKind, PolicyName, lint};
 use crate::decoration::{self, Decoration};
 use crate::diagnostic::{self, Code, Diagnostic, Findings, Subject};
 use crate::kube::pod;
@@ -47,7 +47,7 @@ pub struct Policies {
     pub namespaces: HashMap<Text, Value>,
     whitelist: Whitelist,
     /// The policies that stand in the main input.
-    pub(super) in_input: HashSet<PolicyName>,
+    pub(super) in_input: HashSet<PolicyId>,
 }
 
 impl Policies {
@@ -84,12 +84,12 @@ impl Policies {
             findings.extend(found.into_iter().filter(|finding| role != Role::History || finding.is_error()));
         } else if sidecarset::Revision::is_stored_in(object) {
             if let Some(revision) = sidecarset::Revision::from_stored(object, options.dialect, findings) {
-                self.note_number(sidecarset::KIND, &revision.set, object);
+                self.note_number(PolicyKind::SidecarSet, &revision.set, object);
                 self.history.add_stored(revision_number(object), revision);
             }
         } else if decoration::Revision::is_stored_in(object) {
             if let Some(revision) = decoration::Revision::from_stored(object, options.dialect, findings) {
-                self.note_number(decoration::KIND, &revision.decoration, object);
+                self.note_number(PolicyKind::PodDecoration, &revision.decoration, object);
                 self.decoration_history.push(Arc::new(revision));
             }
         } else if id.is("", "Namespace") {
@@ -103,7 +103,7 @@ impl Policies {
         }
     }
 
-    fn note_number(&mut self, kind: &'static str, name: &Text, stored: &Object) {
+    fn note_number(&mut self, kind: PolicyKind, name: &Text, stored: &Object) {
         let newest = self.newest_stored.entry(PolicyName { kind, name: name.clone() }).or_default();
         *newest = (revision_number(stored), stored.id.name.clone()).max(newest.clone());
     }
@@ -111,18 +111,18 @@ impl Policies {
     fn add_policy(&mut self, object: &Object, role: Role, options: &Options, findings: &mut Findings) {
         let name = if sidecarset::is_sidecarset(&object.id) {
             let set = SidecarSet::decode(object, options.dialect, findings);
-            let name = PolicyName { kind: sidecarset::KIND, name: set.name.clone() };
+            let name = PolicyId::of_set(&set);
             match self.set(&set.name).filter(|_| !set.name.is_empty()) {
-                _ if role == Role::History => self.history.add_copy(set.present),
+                _ if role == Role::History => self.history.add_copy(set.update_revision),
                 Some(first) => findings.extend(duplicate(object, &first.subject, first.spec(), set.spec())),
                 None => self.sets.push(set),
             }
             name
         } else {
             let decoration = Decoration::decode(object, &options.namespace, options.dialect, findings);
-            let name = PolicyName { kind: decoration::KIND, name: decoration.name.clone() };
+            let name = PolicyId::of_decoration(&decoration);
             match self.decoration(&decoration.namespace, &decoration.name).filter(|_| !decoration.name.is_empty()) {
-                _ if role == Role::History => self.decoration_history.push(decoration.present),
+                _ if role == Role::History => self.decoration_history.push(decoration.update_revision),
                 Some(first) => findings.extend(duplicate(
                     object,
                     &first.subject,
@@ -178,7 +178,7 @@ impl Policies {
         self.history.prepend(&cluster.history);
         cluster.sets.iter().for_each(|set| self.history.add_copy(cluster.history.latest(set)));
         self.decoration_history.extend(cluster.decoration_history.iter().cloned());
-        self.decoration_history.extend(cluster.decorations.iter().map(|decoration| decoration.present.clone()));
+        self.decoration_history.extend(cluster.decorations.iter().map(|decoration| decoration.update_revision.clone()));
         for (name, labels) in &cluster.namespaces {
             self.namespaces.entry(name.clone()).or_insert_with(|| labels.clone());
         }

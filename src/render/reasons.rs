@@ -2,20 +2,9 @@
 
 use std::fmt;
 
+use super::PolicyId;
 use crate::sidecarset::{Choice, Unit};
 use crate::value::{Difference, Text};
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct PolicyName {
-    pub kind: &'static str,
-    pub name: Text,
-}
-
-impl fmt::Display for PolicyName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.kind, self.name)
-    }
-}
 
 /// What happened to one Pod or template.
 #[derive(Default)]
@@ -23,20 +12,20 @@ pub struct Report {
     /// In the order applied.
     pub applied: Vec<Applied>,
     /// Filled only by an engine that explains.
-    pub skipped: Vec<(PolicyName, Skip)>,
+    pub skipped: Vec<(PolicyId, Skip)>,
 }
 
 pub struct Applied {
-    pub policy: PolicyName,
+    pub policy: PolicyId,
     pub revision: Text,
-    pub why: Why,
+    pub why: RevisionReason,
     pub unit: Unit,
     /// Filled only by an engine that explains.
     pub changes: Vec<Difference>,
 }
 
 #[derive(Clone, Copy)]
-pub enum Why {
+pub enum RevisionReason {
     Set(Choice),
     PresentDecoration,
     HeldDecoration,
@@ -113,12 +102,14 @@ impl fmt::Display for Skip {
     }
 }
 
-impl fmt::Display for Why {
+impl fmt::Display for RevisionReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Why::Set(choice) => choice.fmt(f),
-            Why::PresentDecoration => f.write_str("the present revision"),
-            Why::HeldDecoration => f.write_str("the current revision, as the rolling selector misses this Pod"),
+            RevisionReason::Set(choice) => choice.fmt(f),
+            RevisionReason::PresentDecoration => f.write_str("the present revision"),
+            RevisionReason::HeldDecoration => {
+                f.write_str("the current revision, as the rolling selector misses this Pod")
+            }
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::draw::draw;
 use super::engine::{Target, raise};
 use super::reasons::{Report, Skip};
-use super::{Engine, PolicyName, Why, lint};
+use super::{Engine, PolicyId, RevisionReason, lint};
 use crate::decoration::{self, Decoration};
 use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::kube::{Selector, pod};
@@ -13,9 +13,9 @@ use crate::value::{Text, Value};
 
 impl Engine<'_> {
     /// Reasons cost allocations, so they are made only for `explain`.
-    fn skip(&self, report: &mut Report, kind: &'static str, name: &Text, reason: impl FnOnce() -> Skip) {
+    fn skip(&self, report: &mut Report, policy: impl FnOnce() -> PolicyId, reason: impl FnOnce() -> Skip) {
         if self.explains {
-            report.skipped.push((PolicyName { kind, name: name.clone() }, reason()));
+            report.skipped.push((policy(), reason()));
         }
     }
 
@@ -25,11 +25,12 @@ impl Engine<'_> {
         target: &Target,
         report: &mut Report,
         findings: &mut Findings,
-    ) -> Result<Vec<(&decoration::Revision, &Text, Why)>, Diagnostic> {
+    ) -> Result<Vec<(&decoration::Revision, &Text, RevisionReason)>, Diagnostic> {
         let (labels, is_opted_out) = (pod::labels(pod), target.is_opted_out());
         let mut matching: Vec<&Decoration> = Vec::new();
         for (decoration, sighting) in self.policies.decorations.iter().zip(&self.sightings[self.sets.len()..]) {
-            let mut skip = |reason: &dyn Fn() -> Skip| self.skip(report, decoration::KIND, &decoration.name, reason);
+            let mut skip =
+                |reason: &dyn Fn() -> Skip| self.skip(report, || PolicyId::of_decoration(decoration), reason);
             if is_opted_out {
                 skip(&|| Skip::OptedOut);
             } else if decoration.namespace != target.namespace {
@@ -54,16 +55,17 @@ impl Engine<'_> {
         for decoration in matching.iter().copied() {
             if let Some(heavier) = decoration.outweighed_by(matching.iter().copied()) {
                 let group = || heavier.group.clone().unwrap_or_default().0;
-                self.skip(report, decoration::KIND, &decoration.name, || Skip::Outweighed {
-                    by: heavier.name.clone(),
-                    group: group(),
-                });
+                self.skip(
+                    report,
+                    || PolicyId::of_decoration(decoration),
+                    || Skip::Outweighed { by: heavier.name.clone(), group: group() },
+                );
             } else if !decoration.holds(labels) {
-                chosen.push((decoration, &*decoration.present, Why::PresentDecoration));
+                chosen.push((decoration, &*decoration.update_revision, RevisionReason::PresentDecoration));
             } else if decoration.current.is_empty() {
-                self.skip(report, decoration::KIND, &decoration.name, || Skip::NoCurrentRevision);
+                self.skip(report, || PolicyId::of_decoration(decoration), || Skip::NoCurrentRevision);
             } else {
-                chosen.push((decoration, self.current_revision(decoration)?, Why::HeldDecoration));
+                chosen.push((decoration, self.current_revision(decoration)?, RevisionReason::HeldDecoration));
             }
         }
         chosen.sort_by_key(|(decoration, revision, _)| decoration.order_key(revision));
@@ -73,8 +75,10 @@ impl Engine<'_> {
     fn current_revision<'a>(&'a self, decoration: &'a Decoration) -> Result<&'a decoration::Revision, Diagnostic> {
         let history = &self.policies.decoration_history;
         decoration.revision(&decoration.current, history).map(AsRef::as_ref).ok_or_else(|| {
-            let own =
-                history.iter().filter(|revision| revision.decoration == decoration.name).chain([&decoration.present]);
+            let own = history
+                .iter()
+                .filter(|revision| revision.decoration == decoration.name)
+                .chain([&decoration.update_revision]);
             let known: Vec<&str> = own.map(|revision| revision.name.as_str()).collect();
             let message = format!(
                 "Pods outside the rolling selector need revision `{}`; known: {}",
@@ -99,7 +103,7 @@ impl Engine<'_> {
         let mut matching = Vec::new();
         for (chooser, sighting) in self.sets.iter().zip(&self.sightings) {
             let Chooser { set, .. } = chooser;
-            let mut skip = |reason: &dyn Fn() -> Skip| self.skip(report, sidecarset::KIND, &set.name, reason);
+            let mut skip = |reason: &dyn Fn() -> Skip| self.skip(report, || PolicyId::of_set(set), reason);
             if is_opted_out || is_finished {
                 skip(&|| if is_opted_out { Skip::OptedOut } else { Skip::Finished });
             } else if !matches(&set.selector, labels) {
@@ -126,7 +130,7 @@ impl Engine<'_> {
         matching.retain(|(Injection { set, .. }, _)| {
             let canary = canaries.iter().find(|canary| canary.base.as_ref() == Some(&set.name));
             canary
-                .inspect(|canary| self.skip(report, sidecarset::KIND, &set.name, || Skip::Canary(canary.name.clone())))
+                .inspect(|canary| self.skip(report, || PolicyId::of_set(set), || Skip::Canary(canary.name.clone())))
                 .is_none()
         });
         if !matching.is_empty() {
@@ -151,7 +155,7 @@ impl Engine<'_> {
     /// Notes the policies that would match what they just baked.
     pub(super) fn note_rematches(&self, pod: &Value, report: &Report) {
         for (policy, sighting) in self.each_policy() {
-            if report.applied.iter().any(|applied| applied.policy == policy.name)
+            if report.applied.iter().any(|applied| applied.policy == policy.id)
                 && matches(policy.selector, pod::labels(pod))
             {
                 raise(&sighting.matches_its_result);
@@ -159,14 +163,15 @@ impl Engine<'_> {
         }
     }
 
-    /// Whether the policy named in a record would match a Pod with these labels.
-    pub fn would_match(&self, policy: &str, namespace: &str, labels: &Value) -> bool {
-        match policy.split_once('/') {
-            Some((sidecarset::KIND, name)) => {
+    /// Whether a policy would match a Pod in `namespace` with these labels.
+    pub fn would_match(&self, policy: &PolicyId, namespace: &str, labels: &Value) -> bool {
+        match policy {
+            PolicyId::SidecarSet { name } => {
                 self.policies.set(name).is_some_and(|set| !set.is_paused && self.covers(set, namespace, labels))
             }
-            Some((_, name)) => self.policies.decoration(namespace, name).is_some_and(|d| matches(&d.selector, labels)),
-            None => false,
+            PolicyId::PodDecoration { namespace: own, name } => {
+                own == namespace && self.policies.decoration(own, name).is_some_and(|d| matches(&d.selector, labels))
+            }
         }
     }
 

@@ -8,7 +8,7 @@ use crate::manifest::{Object, Parsed, Source};
 use crate::render::record::{Layer, Record};
 use crate::render::{self, Baked, Engine, Report};
 use crate::value::{Path, Step, Value};
-use crate::yaml::{Document, residue};
+use crate::yaml::{Document, spelling_diff};
 
 /// Which objects that are only there for podgraft are left out of the result.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,7 +35,7 @@ pub fn inject(
             vec![Diagnostic::warning(Code::NoPolicy, message).hint(hint)],
         )
     } else {
-        engine.settle_quotas(|engine| rehearse(sources, engine, &mut Findings::new()));
+        engine.settle_quotas(|engine| dry_run(sources, engine, &mut Findings::new()));
         (
             stream::rewrite(sources, form, findings, |parsed, findings| document(parsed, engine, consume, findings)),
             engine.closing_findings(),
@@ -48,7 +48,7 @@ pub fn inject(
 }
 
 /// Renders every workload, and keeps only the reports.
-pub fn rehearse(sources: &[Source], engine: &Engine, findings: &mut Findings) -> Vec<Report> {
+pub fn dry_run(sources: &[Source], engine: &Engine, findings: &mut Findings) -> Vec<Report> {
     let reports = stream::each_document(sources, findings, |parsed, findings| {
         let workloads = parsed.objects.iter().filter(|object| !render::is_consumed(object, engine.options));
         Ok(Vec::from_iter(workloads.filter_map(|object| engine.bake(object, findings)).flat_map(|baked| baked.reports)))
@@ -87,8 +87,8 @@ fn document(parsed: &Parsed, engine: &Engine, consume: Consume, findings: &mut F
 
 /// Whether the object already is what injection would make it. Then its text stays, however it has been formatted.
 fn is_up_to_date(object: &Object, baked: &mut Baked) -> bool {
-    let (Some(earlier), Some(layer)) = (&baked.peeled.undone, &mut baked.layer) else {
-        return baked.peeled.undone.is_none() && baked.layer.is_none();
+    let (Some(earlier), Some(layer)) = (&baked.uninjected.undone, &mut baked.layer) else {
+        return baked.uninjected.undone.is_none() && baked.layer.is_none();
     };
     if !layer.undoes_as(earlier) {
         return false;
@@ -109,8 +109,8 @@ fn splice(
     let earlier = baked.iter().filter_map(|(object, baked)| {
         Some(Undone {
             path: &object.subject.path,
-            value: baked.peeled.value.clone(),
-            text: baked.peeled.undone.as_ref()?.text.clone(),
+            value: baked.uninjected.value.clone(),
+            text: baked.uninjected.undone.as_ref()?.text.clone(),
         })
     });
     let earlier: Vec<Undone> = earlier.collect();
@@ -119,7 +119,7 @@ fn splice(
     for (object, baked) in baked.iter_mut() {
         // Restored text may order its keys differently from the restored value.
         let value = object.subject.path.read(clean.value());
-        if !value.is_identical(&baked.peeled.value) {
+        if !value.is_identical(&baked.uninjected.value) {
             *baked = engine
                 .bake(&object.with_value(value.clone()), &mut Findings::new())
                 .ok_or_else(|| unprovable("undoing changed the result"))?;
@@ -143,7 +143,7 @@ fn splice(
     let segments = restore::segments(&plain, &recorded).into_iter().zip(restore::segments(clean, &recorded));
     let layers = baked.iter_mut().filter_map(|(_, baked)| baked.layer.as_mut());
     layers.zip(segments).for_each(|(layer, (old, new)): (&mut Layer, _)| {
-        layer.text = residue::between(&plain.text()[old], &clean.text()[new])
+        layer.text = spelling_diff::between(&plain.text()[old], &clean.text()[new])
     });
     let injected = inject(baked)?;
     let undone = restore::restore(&injected, &read_back(&injected, &recorded, engine)?)?;

@@ -4,7 +4,7 @@ mod inject;
 mod restore;
 mod stream;
 
-pub use inject::{Consume, inject, rehearse};
+pub use inject::{Consume, dry_run, inject};
 pub use restore::uninject;
 pub use stream::{Form, Rewritten, each_document, print};
 

@@ -9,7 +9,7 @@ use crate::manifest::{Parsed, Source};
 use crate::render::record::Record;
 use crate::value::{Path, Value};
 use crate::yaml::Document;
-use crate::yaml::residue::{self, Hunk};
+use crate::yaml::spelling_diff::{self, Hunk};
 
 /// How much text may be read again to find out which hunks still fit, when not all do.
 const RETRY_BYTES: usize = 64 << 20;
@@ -73,7 +73,7 @@ pub fn restore(document: &Document, undone: &[Undone]) -> Result<Document<'stati
     for (object, segment) in
         undone.iter().zip(segments(&plain, &Vec::from_iter(undone.iter().map(|object| object.path))))
     {
-        let hunks = residue::place(&plain.text()[segment.clone()], &object.text);
+        let hunks = spelling_diff::place(&plain.text()[segment.clone()], &object.text);
         placed.extend(
             hunks.into_iter().map(|(range, text)| (segment.start + range.start..segment.start + range.end, text)),
         );
@@ -82,7 +82,7 @@ pub fn restore(document: &Document, undone: &[Undone]) -> Result<Document<'stati
         return Ok(plain);
     }
     let with = |hunks: &[(Range<usize>, &str)]| {
-        plain.reread(residue::apply(plain.text(), hunks)).ok().filter(|spelled| spelled.value() == plain.value())
+        plain.reread(spelling_diff::apply(plain.text(), hunks)).ok().filter(|spelled| spelled.value() == plain.value())
     };
     if let Some(exact) = with(&placed) {
         return Ok(exact);

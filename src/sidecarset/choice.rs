@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{History, Revision, SidecarSet};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::kube::{Amount, Selector};
+use crate::kube::{IntOrPercent, Selector};
 use crate::value::Value;
 
 const PARTITION: &str = "spec.updateStrategy.partition";
@@ -75,7 +75,7 @@ impl Chooser {
         let draw = |choice: &Choice| if let Choice::Quota { draw, .. } = choice { Some(*draw) } else { None };
         let mut draws: Vec<f64> = choices.iter().filter_map(draw).collect();
         draws.sort_by(f64::total_cmp);
-        draws.truncate(Amount::parse(self.partition()).map_or(0, |amount| amount.partition_of(choices.len())));
+        draws.truncate(IntOrPercent::parse(self.partition()).map_or(0, |amount| amount.partition_of(choices.len())));
         self.last_held_draw = draws.last().copied();
     }
 

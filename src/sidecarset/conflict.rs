@@ -7,7 +7,7 @@ use crate::value::{Path, Value};
 
 /// Reports, at `set`, where it clashes with `other`.
 pub fn check_conflicts(set: &SidecarSet, other: &SidecarSet, findings: &mut Findings) {
-    let mut clashes = clashes(&set.present.stored, &other.present.stored).peekable();
+    let mut clashes = clashes(&set.update_revision.stored, &other.update_revision.stored).peekable();
     if clashes.peek().is_none() || !may_overlap(set, other) {
         return;
     }

@@ -40,10 +40,10 @@ impl History {
     /// The set's present revision as Kruise stores it: under the name, and failing its own the version, of an
     /// identical earlier one.
     pub fn latest(&self, set: &SidecarSet) -> Arc<Revision> {
-        let Some(same) = self.of(set).into_iter().rfind(|earlier| earlier.has_data_of(&set.present)) else {
-            return set.present.clone();
+        let Some(same) = self.of(set).into_iter().rfind(|earlier| earlier.has_data_of(&set.update_revision)) else {
+            return set.update_revision.clone();
         };
-        let mut latest = Revision::clone(&set.present);
+        let mut latest = Revision::clone(&set.update_revision);
         if same.set == set.name {
             latest.name = same.name.clone();
         }
@@ -55,7 +55,7 @@ impl History {
 
     /// The newest revision that differs from the set's present one.
     pub fn previous(&self, set: &SidecarSet) -> Option<Arc<Revision>> {
-        self.of(set).into_iter().rfind(|earlier| !earlier.has_data_of(&set.present)).cloned()
+        self.of(set).into_iter().rfind(|earlier| !earlier.has_data_of(&set.update_revision)).cloned()
     }
 
     /// Whether the set's pin resolves before the set is stored, as admission demands.

@@ -25,7 +25,7 @@ pub use sidecar::{Sidecar, is_injected, twins};
 pub use whitelist::Whitelist;
 
 use crate::diagnostic::{self, Code, Diagnostic, Findings, Subject};
-use crate::kube::schema::{self, Era};
+use crate::kube::schema::{self, KubeVersion};
 use crate::kube::{Dialect, Selector, pod};
 use crate::manifest::{Id, KRUISE_GROUP, Object};
 use crate::value::{Text, Value, object};
@@ -57,14 +57,14 @@ pub struct SidecarSet {
     pub execs_update_strategy: bool,
     pub is_from_cluster: bool,
     /// The revision that its spec makes.
-    pub present: Arc<Revision>,
+    pub update_revision: Arc<Revision>,
 }
 
 impl SidecarSet {
     /// What does not decode is reported and left out, so that the rest can still be checked.
     pub fn decode(source: &Object, dialect: Dialect, findings: &mut Findings) -> SidecarSet {
         let mut object = diagnostic::about(&source.subject, findings, |findings| {
-            let mut object = schema::decode(&source.value, KIND, Era::V1_32, dialect, findings);
+            let mut object = schema::decode(&source.value, KIND, KubeVersion::V1_32, dialect, findings);
             resolve_version(&mut object, source.version(), findings);
             let strategy = &object["spec"]["injectionStrategy"];
             if strategy["execUpdateStrategy"].is_true() {
@@ -93,7 +93,7 @@ impl SidecarSet {
             execs_update_strategy: spec["injectionStrategy"]["execUpdateStrategy"].is_true()
                 && dialect.honours_proposals(),
             is_from_cluster: source.is_from_cluster() || source.value["status"].has_children(),
-            present: Arc::new(Revision::new(name, version, spec, collisions)),
+            update_revision: Arc::new(Revision::new(name, version, spec, collisions)),
             object,
         }
     }
@@ -108,7 +108,7 @@ impl SidecarSet {
         if let Some(namespace) = spec.remove("namespace").filter(|namespace| !namespace.is_zero()) {
             spec.set("namespaceSelector", object! { "matchLabels" => object! { NAMESPACE_LABEL => namespace } });
         }
-        spec.set("customVersion", self.present.version.as_str());
+        spec.set("customVersion", self.update_revision.version.as_str());
         spec.remove("revisionHistoryLimit");
         let update = spec.at("updateStrategy");
         for (field, default) in
@@ -121,8 +121,8 @@ impl SidecarSet {
         if let Some(pin) = spec.at("injectionStrategy").get_mut("revision") {
             pin.set("policy", self.pin()["policy"].str_or("Always"));
         }
-        let mut spec = schema::encode(&spec, "SidecarSetSpec", Era::V1_32);
-        self.present.stored.entries().iter().for_each(|(list, items)| spec.set(list, items.clone()));
+        let mut spec = schema::encode(&spec, "SidecarSetSpec", KubeVersion::V1_32);
+        self.update_revision.stored.entries().iter().for_each(|(list, items)| spec.set(list, items.clone()));
         spec
     }
 

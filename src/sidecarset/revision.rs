@@ -4,7 +4,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Sidecar, VERSION_LABEL, annotations};
 use crate::diagnostic::{self, Code, Diagnostic, Findings};
-use crate::kube::schema::{self, Era};
+use crate::kube::schema::{self, KubeVersion};
 use crate::kube::{Dialect, defaults, names, pod};
 use crate::manifest::Object;
 use crate::value::json::{self, Layout};
@@ -35,9 +35,9 @@ impl Revision {
     pub fn new(set: &str, version: &str, spec: &Value, collisions: i64) -> Revision {
         let content: Value =
             spec.entries().iter().filter(|(key, _)| CONTENT.contains(&key.as_str())).cloned().collect();
-        let hashed = schema::encode(&defaulted(&content), "SidecarSetContent", Era::V1_32);
+        let hashed = schema::encode(&defaulted(&content), "SidecarSetContent", KubeVersion::V1_32);
         // An empty pattern is hashed as absent, and only then given its default.
-        let stored = schema::encode(&defaulted(&hashed), "SidecarSetContent", Era::V1_32);
+        let stored = schema::encode(&defaulted(&hashed), "SidecarSetContent", KubeVersion::V1_32);
         let mut patch = object! { "$patch" => "replace" };
         for (key, list) in stored.entries() {
             patch.set(key, if list.has_children() { list.clone() } else { Value::Null });
@@ -71,11 +71,11 @@ impl Revision {
         if !spec.is_map() {
             found.push(Diagnostic::error(Code::WrongType, "this revision holds no `data.spec`"));
         }
-        let mut spec = schema::decode(&spec, "SidecarSetContent", Era::V1_32, dialect, &mut found);
+        let mut spec = schema::decode(&spec, "SidecarSetContent", KubeVersion::V1_32, dialect, &mut found);
         let is_readable = !diagnostic::has_errors(&found);
         findings.extend(found.into_iter().map(|finding| finding.within(&object.subject, &"data.spec".into())));
         if is_from_kruise {
-            spec = defaults::strip(&schema::encode(&spec, "SidecarSetContent", Era::Current), "spec");
+            spec = defaults::strip(&schema::encode(&spec, "SidecarSetContent", KubeVersion::Current), "spec");
         }
         let labels = pod::labels(&object.value);
         let mut revision = Revision::new(labels[SET_LABEL].str(), labels[VERSION_LABEL].str(), &spec, 0);

@@ -3,6 +3,7 @@
 //! Collections are shared until written to, so keeping the value from before an injection costs nothing, and
 //! comparing it with the value after skips whatever was not touched.
 
+mod decode;
 mod diff;
 pub mod json;
 mod path;
@@ -12,6 +13,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 pub use compact_str::CompactString as Text;
+pub use decode::DecodeError;
 pub use diff::{Difference, Effect, differences};
 pub use path::{At, Path, Step};
 

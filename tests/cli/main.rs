@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod admission;
 mod architecture;
 mod cluster;
 mod conformance;
@@ -15,9 +16,7 @@ mod hosts;
 mod inject;
 mod limits;
 mod ordering;
-mod plan_policies;
-mod plan_reports;
-mod plan_workloads;
+mod plan;
 mod pods;
 mod properties;
 mod proposals;

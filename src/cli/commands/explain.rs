@@ -11,7 +11,7 @@ use crate::cli::session::{Fallback, Session, Stop};
 use crate::diagnostic::{Code, Diagnostic, Findings, nearest, printable, some_of};
 use crate::manifest::{Id, KRUISE_GROUP, Kind, Object};
 use crate::ordering::Sequence;
-use crate::render::{self, Applied, Engine, Options, PolicyName, Report, Skip, Why};
+use crate::render::{self, Applied, Engine, Options, PolicyId, Report, RevisionReason, Skip};
 use crate::rewrite;
 use crate::value::{Effect, Path, Text, Value};
 
@@ -53,7 +53,7 @@ pub fn run(flags: &Explain, session: &mut Session) -> Result<Output, Stop> {
     let policies = session.admit(given, &inputs.sources)?;
     let options = Options { prunes: !policies.is_empty(), ..session.settings.options.clone() };
     let mut engine = Engine::new(&policies, &options);
-    engine.settle_quotas(|engine| rewrite::rehearse(&inputs.sources, engine, &mut Findings::new()));
+    engine.settle_quotas(|engine| rewrite::dry_run(&inputs.sources, engine, &mut Findings::new()));
     let engine = engine.explaining();
 
     let found = rewrite::each_document(&inputs.sources, &mut session.findings, |parsed, findings| {
@@ -130,23 +130,23 @@ fn applied(applied: &Applied) -> Verdict {
         applied.changes.iter().filter(|change| change.effect == effect).map(|change| change.path.to_string()).collect()
     };
     Verdict {
-        kind: applied.policy.kind,
-        name: applied.policy.name.clone(),
+        kind: applied.policy.kind().as_str(),
+        name: applied.policy.name().clone(),
         applied: true,
         code: "applied",
         reason: applied.why.to_string(),
         revision: Some(applied.revision.clone()),
-        draw: if let Why::Set(choice) = applied.why { choice.draw() } else { None },
+        draw: if let RevisionReason::Set(choice) = applied.why { choice.draw() } else { None },
         added: paths(Effect::Added),
         changed: paths(Effect::Changed),
         removed: paths(Effect::Removed),
     }
 }
 
-fn skipped((policy, skip): &(PolicyName, Skip)) -> Verdict {
+fn skipped((policy, skip): &(PolicyId, Skip)) -> Verdict {
     Verdict {
-        kind: policy.kind,
-        name: policy.name.clone(),
+        kind: policy.kind().as_str(),
+        name: policy.name().clone(),
         code: skip.code(),
         reason: skip.to_string(),
         ..Verdict::default()

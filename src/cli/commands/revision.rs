@@ -11,14 +11,14 @@ use crate::cli::output::Output;
 use crate::cli::session::{Fallback, Session, Stop};
 use crate::diagnostic::{Code, Diagnostic, counted, printable};
 use crate::kube::names;
-use crate::render::{Policies, PolicyName, Role};
+use crate::render::{Policies, PolicyKind, PolicyName, Role};
 use crate::value::{Text, Value};
-use crate::{decoration, rewrite, sidecarset, yaml};
+use crate::{rewrite, yaml};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Row {
-    kind: &'static str,
+    kind: PolicyKind,
     name: Text,
     revision_name: Text,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -47,7 +47,7 @@ pub fn run(flags: &Revision, session: &mut Session) -> Result<Output, Stop> {
         let latest = policies.history.latest(set);
         let (hash, hash_without_image) = (Some(latest.hash.clone()), Some(latest.hash_without_image.clone()));
         Row {
-            kind: sidecarset::KIND,
+            kind: PolicyKind::SidecarSet,
             name: set.name.clone(),
             revision_name: latest.name.clone(),
             hash,
@@ -56,12 +56,12 @@ pub fn run(flags: &Revision, session: &mut Session) -> Result<Output, Stop> {
         }
     });
     let decorations = policies.decorations.iter().map(|decoration| Row {
-        kind: decoration::KIND,
+        kind: PolicyKind::PodDecoration,
         name: decoration.name.clone(),
-        revision_name: decoration.present.name.clone(),
+        revision_name: decoration.update_revision.name.clone(),
         hash: None,
         hash_without_image: None,
-        stored: decoration.present.to_stored(),
+        stored: decoration.update_revision.to_stored(),
     });
     let rows: Vec<Row> = sets.chain(decorations).collect();
     let mut output = Output::report(&rows, flags.output, |rows| table(rows));
@@ -78,7 +78,7 @@ fn save(row: &Row, directory: &Path, policies: &Policies) -> Result<Change, Diag
     if row.name.is_empty() || !names::is_dns_subdomain(&row.revision_name) {
         return Err(Diagnostic::error(
             Code::InvalidPolicy,
-            format!("a {} named `{}` cannot be saved; give it a valid name", row.kind, row.name),
+            format!("a {} named `{}` cannot be saved; give it a valid name", row.kind.as_str(), row.name),
         ));
     }
     let newest = policies.newest_stored.get(&PolicyName { kind: row.kind, name: row.name.clone() });
@@ -94,6 +94,7 @@ fn table(rows: &[Row]) -> String {
     let width = rows.iter().map(|row| row.name.len()).max().unwrap_or(0).clamp("NAME".len(), 253);
     let line =
         |kind: &str, name: &str, revision: &str| printable(&format!("{kind:<13}  {name:<width$}  {revision}")) + "\n";
-    rows.iter()
-        .fold(line("KIND", "NAME", "REVISION"), |table, row| table + &line(row.kind, &row.name, &row.revision_name))
+    rows.iter().fold(line("KIND", "NAME", "REVISION"), |table, row| {
+        table + &line(row.kind.as_str(), &row.name, &row.revision_name)
+    })
 }

@@ -29,7 +29,7 @@ pub fn run(flags: &Validate, session: &mut Session) -> Result<Output, Stop> {
         // Workloads in the input show what the policies would do to them.
         let options = Options { prunes: true, ..session.settings.options.clone() };
         let engine = Engine::new(&policies, &options);
-        rewrite::rehearse(&inputs.sources, &engine, &mut session.findings);
+        rewrite::dry_run(&inputs.sources, &engine, &mut session.findings);
         session.findings.extend(engine.closing_findings());
         if policies.is_empty() {
             session

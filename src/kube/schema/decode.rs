@@ -1,18 +1,24 @@
 //! Checks a policy against its type, keeping the author's order and spelling.
 
-use super::{Era, Field, fields};
+use super::{Field, KubeVersion, fields};
 use crate::diagnostic::{Code, Diagnostic, Findings, nearest, some_of};
 use crate::kube::{Dialect, Quantity};
 use crate::value::{At, Entry, Value, object};
 
-/// The value without nulls, unknown fields and values of the wrong type, which are reported. `era` is that of the
+/// The value without nulls, unknown fields and values of the wrong type, which are reported. `kube_version` is that of the
 /// controller that would read it.
-pub fn decode(value: &Value, kind: &str, era: Era, dialect: Dialect, findings: &mut Findings) -> Value {
-    Decoder { era, dialect, findings }.value(value, kind, At::Root)
+pub fn decode(
+    value: &Value,
+    kind: &str,
+    kube_version: KubeVersion,
+    dialect: Dialect,
+    findings: &mut Findings,
+) -> Value {
+    Decoder { kube_version, dialect, findings }.value(value, kind, At::Root)
 }
 
 struct Decoder<'a> {
-    era: Era,
+    kube_version: KubeVersion,
     dialect: Dialect,
     findings: &'a mut Findings,
 }
@@ -78,8 +84,8 @@ impl Decoder<'_> {
             );
             return None;
         };
-        if field.since > self.era {
-            let project = if self.era == Era::V1_22 { "Kuperator" } else { "Kruise" };
+        if field.since > self.kube_version {
+            let project = if self.kube_version == KubeVersion::V1_22 { "Kuperator" } else { "Kruise" };
             let is_kept = self.dialect.keeps_newer_fields();
             let fate =
                 if is_kept { "podgraft keeps it, but it is in no revision hash" } else { "so does --as-released" };

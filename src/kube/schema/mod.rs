@@ -11,7 +11,7 @@ pub use encode::encode;
 
 /// The Kubernetes types that a program was built with.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub enum Era {
+pub enum KubeVersion {
     /// Kuperator's.
     V1_22,
     /// Kruise's.
@@ -26,7 +26,7 @@ struct Field {
     kind: &'static str,
     is_pointer: bool,
     is_always_encoded: bool,
-    since: Era,
+    since: KubeVersion,
 }
 
 static TYPES: LazyLock<HashMap<&str, Vec<Field>>> = LazyLock::new(|| {
@@ -47,9 +47,9 @@ impl Field {
     fn parse(word: &'static str) -> Option<Field> {
         let (name, rest) = word.split_once(':')?;
         let (kind, since) = match rest.split_once('@') {
-            Some((kind, "1.32")) => (kind, Era::V1_32),
-            Some((kind, _)) => (kind, Era::Current),
-            None => (rest, Era::V1_22),
+            Some((kind, "1.32")) => (kind, KubeVersion::V1_32),
+            Some((kind, _)) => (kind, KubeVersion::Current),
+            None => (rest, KubeVersion::V1_22),
         };
         let (is_pointer, is_always_encoded) = (kind.starts_with('*'), kind.ends_with('!'));
         Some(Field { name, kind: kind.trim_matches(['*', '!']), is_pointer, is_always_encoded, since })

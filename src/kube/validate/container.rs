@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Checker, has_backstep};
-use crate::kube::schema::Era;
+use crate::kube::schema::KubeVersion;
 use crate::kube::{names, pod};
 use crate::value::{At, Value};
 
@@ -56,10 +56,10 @@ impl Checker<'_> {
 
     fn restart_policy(&mut self, container: &Value, at: At, is_init: bool) {
         let is_native = is_init && pod::is_native_sidecar(container);
-        if container.has("restartPolicy") && !is_native && self.era < Era::Current {
+        if container.has("restartPolicy") && !is_native && self.kube_version < KubeVersion::Current {
             self.fault(at.key("restartPolicy"), "`restartPolicy` may only be `Always`, and only on an init container");
         }
-        if is_init && self.era < Era::Current && container["resizePolicy"].has_children() {
+        if is_init && self.kube_version < KubeVersion::Current && container["resizePolicy"].has_children() {
             self.fault(at.key("resizePolicy"), "an init container cannot have a `resizePolicy`");
         }
         let only_for_running = ["lifecycle", "livenessProbe", "readinessProbe", "startupProbe"];
@@ -112,8 +112,11 @@ impl Checker<'_> {
 
     fn volume_exists(&mut self, name: &str, at: At, spec: &Value, claims: &[&str]) {
         if !name.is_empty() && spec["volumes"].named(name).is_none() && !claims.contains(&name) {
-            let place =
-                if self.era == Era::Current { "the Pod has none" } else { "add it to the set's `spec.volumes`" };
+            let place = if self.kube_version == KubeVersion::Current {
+                "the Pod has none"
+            } else {
+                "add it to the set's `spec.volumes`"
+            };
             self.fault(at.key("name"), format!("this needs a volume named `{name}`: {place}"));
         }
     }

@@ -1,7 +1,7 @@
 //! Environment variables and references to fields.
 
 use super::Checker;
-use crate::kube::schema::Era;
+use crate::kube::schema::KubeVersion;
 use crate::kube::{Quantity, names, pod};
 use crate::value::{At, Value};
 
@@ -35,7 +35,7 @@ impl Checker<'_> {
     }
 
     fn env_name(&mut self, name: &str, at: At) {
-        let (is_valid, rule) = if self.era == Era::Current {
+        let (is_valid, rule) = if self.kube_version == KubeVersion::Current {
             (name.bytes().all(|byte| matches!(byte, b' '..=b'~') && byte != b'='), "use printable ASCII without `=`")
         } else {
             let is_valid = names::is_strict_env_name(name) && name != "." && !name.starts_with("..");
@@ -50,7 +50,7 @@ impl Checker<'_> {
         self.exactly_one(source, at, |_| false, "source (fieldRef, resourceFieldRef, configMapKeyRef or secretKeyRef)");
         if source.has("fieldRef") {
             // Kubernetes 1.22 had no `status.hostIPs`.
-            let known = ENV_FIELDS.len() - usize::from(self.era == Era::V1_22);
+            let known = ENV_FIELDS.len() - usize::from(self.kube_version == KubeVersion::V1_22);
             self.field_ref(&source["fieldRef"], at.key("fieldRef"), &ENV_FIELDS[..known]);
         }
         if source.has("resourceFieldRef") {

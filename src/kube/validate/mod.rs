@@ -11,7 +11,7 @@ mod volume;
 use std::collections::HashSet;
 
 use super::names;
-use super::schema::Era;
+use super::schema::KubeVersion;
 use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::value::{At, Value};
 
@@ -20,19 +20,19 @@ pub const ANNOTATION_BYTES: usize = 256 << 10;
 
 pub struct Checker<'a> {
     findings: &'a mut Findings,
-    era: Era,
+    kube_version: KubeVersion,
     code: Code,
 }
 
 impl<'a> Checker<'a> {
-    /// For a policy that a controller built on `era` admits.
-    pub fn for_policy(era: Era, findings: &'a mut Findings) -> Checker<'a> {
-        Checker { findings, era, code: Code::InvalidPolicy }
+    /// For a policy that a controller built on `kube_version` admits.
+    pub fn for_policy(kube_version: KubeVersion, findings: &'a mut Findings) -> Checker<'a> {
+        Checker { findings, kube_version, code: Code::InvalidPolicy }
     }
 
     /// For a Pod that today's API server admits.
     pub fn for_result(findings: &'a mut Findings) -> Checker<'a> {
-        Checker { findings, era: Era::Current, code: Code::InvalidResult }
+        Checker { findings, kube_version: KubeVersion::Current, code: Code::InvalidResult }
     }
 
     pub fn fault(&mut self, at: At, message: impl Into<String>) {
@@ -41,7 +41,11 @@ impl<'a> Checker<'a> {
 
     /// Positions in a result are not those of its source, so its items go by name.
     fn item<'b>(&self, list: &'b At, index: usize, item: &'b Value) -> At<'b> {
-        if self.era == Era::Current && !item.name().is_empty() { list.named(item.name()) } else { list.index(index) }
+        if self.kube_version == KubeVersion::Current && !item.name().is_empty() {
+            list.named(item.name())
+        } else {
+            list.index(index)
+        }
     }
 
     /// Reports each of `keys` that is missing or empty, and says whether all are there.
@@ -147,7 +151,7 @@ impl<'a> Checker<'a> {
             if toleration.has("tolerationSeconds") && toleration["effect"].str() != "NoExecute" {
                 self.fault(at.key("effect"), "`tolerationSeconds` needs `effect: NoExecute`");
             }
-            if self.era < Era::Current {
+            if self.kube_version < KubeVersion::Current {
                 self.one_of(toleration, at, "operator", &["Equal", "Exists"]);
             }
             self.one_of(toleration, at, "effect", &["NoSchedule", "PreferNoSchedule", "NoExecute"]);

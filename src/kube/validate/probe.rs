@@ -1,7 +1,7 @@
 //! Probes and lifecycle hooks.
 
 use super::Checker;
-use crate::kube::schema::Era;
+use crate::kube::schema::KubeVersion;
 use crate::value::{At, Value};
 
 const TIMINGS: [&str; 5] =
@@ -35,7 +35,7 @@ impl Checker<'_> {
             let (hook, at) = (&lifecycle[field], at.key(field));
             self.exactly_one(hook, at, |_| false, "handler (exec, httpGet, tcpSocket or sleep)");
             self.handler(hook, at);
-            let shortest = i64::from(self.era < Era::Current);
+            let shortest = i64::from(self.kube_version < KubeVersion::Current);
             self.in_range(&hook["sleep"], at.key("sleep"), "seconds", shortest..=spec[GRACE].int().unwrap_or(30));
         }
     }

@@ -13,8 +13,8 @@ use super::workload::collaset;
 use super::{template, warnings};
 use crate::decoration::{self, Decoration};
 use crate::diagnostic::{self, Code, Diagnostic, Findings};
-use crate::kube::schema::{self, Era};
-use crate::kube::{Amount, defaults, labels};
+use crate::kube::schema::{self, KubeVersion};
+use crate::kube::{IntOrPercent, defaults, labels};
 use crate::render::Policies;
 use crate::value::{Text, Value};
 use targets::Targets;
@@ -65,9 +65,9 @@ pub fn plan(scene: &Scene, input: &Policies, findings: &mut Findings) -> Vec<Rol
 /// The spec as the API server would store it, to tell whether anything was changed at all.
 fn settings(decoration: &Decoration) -> Value {
     let mut spec = decoration.object["spec"].clone();
-    spec.set("template", decoration.present.template.clone());
+    spec.set("template", decoration.update_revision.template.clone());
     spec.remove("historyLimit");
-    defaults::strip(&schema::encode(&spec, "PodDecorationSpec", Era::Current), "spec")
+    defaults::strip(&schema::encode(&spec, "PodDecorationSpec", KubeVersion::Current), "spec")
 }
 
 fn roll(scene: &Scene, pair: &Pair, wanted: &HashMap<usize, Vec<(Text, Text)>>) -> Rollout {
@@ -81,13 +81,13 @@ fn roll(scene: &Scene, pair: &Pair, wanted: &HashMap<usize, Vec<(Text, Text)>>) 
         None => Change::Deleted,
     };
     let mut rollout = Rollout::new(decoration::KIND, Some(&pair.shown.namespace), name, change);
-    let [from, to] = [pair.old, pair.new].map(|side| side.map_or("", |decoration| &decoration.present.name));
+    let [from, to] = [pair.old, pair.new].map(|side| side.map_or("", |decoration| &decoration.update_revision.name));
     rollout.revision = Transition::between(from, to);
     rollout.fields = fields.unwrap_or_default();
     rollout.pod_count = Some(targets.counted);
     rollout.new_pods = Some(describe_new_pods(pair.new));
     if let Some(partition) = pair.new.and_then(Decoration::partition) {
-        rollout.limit("partition", Amount::Count(partition), partition.min(targets.counted));
+        rollout.limit("partition", IntOrPercent::Count(partition), partition.min(targets.counted));
     }
 
     let (mut updates, mut known, mut starts_first) = (Vec::new(), HashMap::new(), true);
@@ -124,7 +124,7 @@ fn roll(scene: &Scene, pair: &Pair, wanted: &HashMap<usize, Vec<(Text, Text)>>) 
 
 fn describe_new_pods(decoration: Option<&Decoration>) -> String {
     let Some(decoration) = decoration else { return "no decoration".into() };
-    let present = &decoration.present.name;
+    let present = &decoration.update_revision.name;
     match decoration.current.as_str() {
         current if decoration.rolling_selector.is_none() || current == present => {
             format!("{present}, the present revision")
@@ -140,7 +140,10 @@ fn doubts(scene: &Scene, pair: &Pair, rollout: &Rollout, findings: &mut Findings
         namespace == new.namespace && new.selector.as_ref().is_some_and(|s| s.matches(labels))
     };
     let is_for_new_pods = pair.targets.counted == 0 && scene.has_unlisted_pods(matches);
-    if rollout.waves.is_empty() && !is_for_new_pods && pair.old.is_none_or(|old| old.present.name != new.present.name) {
+    if rollout.waves.is_empty()
+        && !is_for_new_pods
+        && pair.old.is_none_or(|old| old.update_revision.name != new.update_revision.name)
+    {
         let why = if pair.targets.counted == 0 {
             "Kuperator changes only a CollaSet's Pods, and none matches"
         } else {
@@ -149,14 +152,16 @@ fn doubts(scene: &Scene, pair: &Pair, rollout: &Rollout, findings: &mut Findings
         findings.push(Diagnostic::warning(Code::ReachesNoPod, format!("this change reaches no running Pod: {why}")));
     }
     if rollout.updates().any(|update| update.how.method == Method::InPlace)
-        && new.present.template["tolerations"].items().len() > 1
+        && new.update_revision.template["tolerations"].items().len() > 1
     {
         let message =
             "Kuperator appends several tolerations in random order, so it may recreate Pods listed here as in-place";
         findings.push(Diagnostic::warning(Code::RolloutQuirk, message).at("spec.template.tolerations"));
     }
     let held_changed = pair.targets.pods.iter().filter(|target| target.held.is_some()).count() > rollout.held.len()
-        && rollout.updates().any(|update| update.how.revision.to.as_deref().is_some_and(|to| to != new.present.name));
+        && rollout
+            .updates()
+            .any(|update| update.how.revision.to.as_deref().is_some_and(|to| to != new.update_revision.name));
     if held_changed {
         let message =
             "Pods that the strategy holds back change too: those without the decoration get its current revision";

@@ -69,7 +69,7 @@ pub fn of<'a>(scene: &'a Scene, namespace: &str, name: &str, decoration: Option<
             (place >= updated).then_some(Reason::Partition)
         };
         let revision = match lookup(&pod.contents.decorations, name) {
-            _ if held.is_none() => &decoration.present.name,
+            _ if held.is_none() => &decoration.update_revision.name,
             own if !own.is_empty() && !decoration.current.is_empty() => own,
             _ => &decoration.current,
         };
@@ -91,7 +91,7 @@ fn order_key<'a>(scene: &'a Scene, decoration: &Decoration, pod: &'a Pod) -> imp
         .and_then(|workload| workload.old.as_ref())
         .map(|old| old.value["status"]["updatedRevision"].str());
     (
-        revision != decoration.present.name,
+        revision != decoration.update_revision.name,
         latest != Some(pod.labels[labels::REVISION_HASH].str()),
         Reverse(revision),
         pod.labels.has("podopslifecycle.kusionstack.io/service-available"),

@@ -7,8 +7,8 @@ use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::kube::pod;
 use crate::manifest::{Kind, Object, Template};
 use crate::plan::{Model, snapshot};
-use crate::render::Engine;
 use crate::render::record::Record;
+use crate::render::{Engine, PolicyKind, PolicyName};
 
 impl Scene<'_> {
     /// Creates one Pod of each workload on both sides, which also finds the templates that admission would refuse.
@@ -44,13 +44,18 @@ fn double_injection(workload: &Workload, cluster: &Engine) -> Findings {
     let Some(object) = &workload.new else { return Findings::new() };
     let (record, templates) =
         (Record::read(&object.value).unwrap_or_default(), object.templates(&cluster.options.kinds));
-    let is_live = |policy: &&String| {
-        let is_reached = |template: &Template| policy.starts_with("SidecarSet/") || template.kind == Kind::CollaSet;
-        templates
-            .iter()
-            .any(|t| is_reached(t) && cluster.would_match(policy, &workload.id.namespace, pod::labels(t.value)))
+    let is_live = |policy: &&PolicyName| {
+        let is_reached = |template: &Template| policy.kind == PolicyKind::SidecarSet || template.kind == Kind::CollaSet;
+        templates.iter().any(|t| {
+            is_reached(t)
+                && cluster.would_match(
+                    &policy.seen_from(&workload.id.namespace),
+                    &workload.id.namespace,
+                    pod::labels(t.value),
+                )
+        })
     };
-    let error = |policy: &String| {
+    let error = |policy: &PolicyName| {
         let finding = Diagnostic::error(
             Code::DoubleInjection,
             format!("{policy} is baked in and also live in the cluster, which would inject it again"),

@@ -13,7 +13,7 @@ use super::scene::Scene;
 use super::types::{Change, Held, How, Method, Reason, Rollout, Step, Transition};
 use super::{template, warnings};
 use crate::diagnostic::{self, Findings};
-use crate::kube::{Amount, Rounding, Selector, pod};
+use crate::kube::{IntOrPercent, Rounding, Selector, pod};
 use crate::render::Policies;
 use crate::sidecarset::{self, Chooser, SidecarSet};
 use crate::value::{Text, Value};
@@ -165,7 +165,7 @@ impl Controller<'_, '_> {
     fn roll(&mut self, fleet: &[Member], queued: &[usize], blockers: Vec<&Pod>) -> Vec<bool> {
         let strategy = self.set.update_strategy();
         let [partition, unavailable] = [("partition", 0), ("maxUnavailable", 1)]
-            .map(|(field, default)| Amount::parse(&strategy[field]).unwrap_or(Amount::Count(default)));
+            .map(|(field, default)| IntOrPercent::parse(&strategy[field]).unwrap_or(IntOrPercent::Count(default)));
         let held = self.rollout.limit("partition", partition, partition.partition_of(fleet.len()));
         let budget = self.rollout.limit("maxUnavailable", unavailable, unavailable.of(fleet.len(), Rounding::Up));
         let budget = budget.saturating_sub(blockers.len());

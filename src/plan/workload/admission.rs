@@ -3,7 +3,7 @@
 use super::{cloneset, daemonset};
 use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::kube::validate::Checker;
-use crate::kube::{Amount, Rounding, pod, schema};
+use crate::kube::{IntOrPercent, Rounding, pod, schema};
 use crate::manifest::{Kind, Template};
 use crate::plan::template::{self, Comparison, Defaulting};
 use crate::render::Options;
@@ -24,9 +24,9 @@ pub fn check(old: Option<&Template>, new: &Template, options: &Options, findings
     let at = Path::dotted(at);
     for field in ["partition", "maxUnavailable", "maxSurge"]
         .into_iter()
-        .filter(|f| settings.has(f) && Amount::parse(&settings[f]).is_none())
+        .filter(|f| settings.has(f) && IntOrPercent::parse(&settings[f]).is_none())
     {
-        refusals.add(at.clone().key(field), format!("`{field}` {}", Amount::EXPECTED));
+        refusals.add(at.clone().key(field), format!("`{field}` {}", IntOrPercent::EXPECTED));
     }
     if spec.has("replicas") && spec["replicas"].int().is_none_or(|replicas| replicas < 0) {
         refusals.add("spec.replicas", "`replicas` must be a whole number from 0");
@@ -35,7 +35,7 @@ pub fn check(old: Option<&Template>, new: &Template, options: &Options, findings
     old.into_iter().for_each(|old| immutable(old, new, options, &mut refusals));
 
     let mut found = Findings::new();
-    strategy::check_order(settings, At::Root, &mut Checker::for_policy(schema::Era::V1_32, &mut found));
+    strategy::check_order(settings, At::Root, &mut Checker::for_policy(schema::KubeVersion::V1_32, &mut found));
     found.into_iter().for_each(|fault| refusals.add(at.join(&fault.path), fault.message));
 }
 
@@ -49,7 +49,7 @@ impl Refusals<'_> {
 
 fn budget(new: &Template, settings: &Value, at: &Path, refusals: &mut Refusals) {
     let is_zero = |field: &str, by_default: bool| {
-        Amount::parse(&settings[field]).map_or(by_default, |amount| amount.of(100, Rounding::Up) == 0)
+        IntOrPercent::parse(&settings[field]).map_or(by_default, |amount| amount.of(100, Rounding::Up) == 0)
     };
     let (no_gap, no_surge) = (is_zero("maxUnavailable", false), is_zero("maxSurge", new.kind != Kind::Deployment));
     let spec = &new.workload.value["spec"];
@@ -90,7 +90,7 @@ fn budget(new: &Template, settings: &Value, at: &Path, refusals: &mut Refusals) 
 
 fn immutable(old: &Template, new: &Template, options: &Options, refusals: &mut Refusals) {
     let (before, after) = (&old.workload.value["spec"], &new.workload.value["spec"]);
-    let selector = |spec: &Value| schema::encode(&spec["selector"], "LabelSelector", schema::Era::Current);
+    let selector = |spec: &Value| schema::encode(&spec["selector"], "LabelSelector", schema::KubeVersion::Current);
     let is_stateful = matches!(new.kind, Kind::StatefulSet | Kind::AdvancedStatefulSet);
     let has_fixed_selector = is_stateful
         || matches!(

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::fleet::{Fleet, Member, pods};
-use crate::kube::{Amount, Gate, Rounding, pod};
+use crate::kube::{Gate, IntOrPercent, Rounding, pod};
 use crate::manifest::Template;
 use crate::plan::in_place::Ability;
 use crate::plan::pod::Pod;
@@ -27,8 +27,9 @@ pub fn plan(fleet: &mut Fleet) {
     let (settings, replicas) = (settings(&fleet.new), fleet.replicas);
     let ability = if policy(&fleet.new).starts_with("InPlace") { Ability::Kruise } else { Ability::Nothing };
     let members = fleet.members(|_| ability);
-    let [partition, surge] = ["partition", "maxSurge"].map(|field| Fleet::amount(settings, field, Amount::Count(0)));
-    let budget = Fleet::amount(settings, "maxUnavailable", Amount::Percent(20));
+    let [partition, surge] =
+        ["partition", "maxSurge"].map(|field| Fleet::amount(settings, field, IntOrPercent::Count(0)));
+    let budget = Fleet::amount(settings, "maxUnavailable", IntOrPercent::Percent(20));
     let partition = fleet.rollout.limit("partition", partition, partition.partition_of(replicas));
     let surge = fleet.rollout.limit("maxSurge", surge, surge.of(replicas, Rounding::Up));
     let budget = fleet.rollout.limit(

@@ -1,7 +1,7 @@
 //! Kuperator's CollaSet. It has no budget: all the Pods that may change start together.
 
 use super::fleet::{Fleet, Member, pods};
-use crate::kube::Amount;
+use crate::kube::IntOrPercent;
 use crate::plan::in_place::Ability;
 use crate::plan::types::{Known, Reason};
 use crate::value::Value;
@@ -45,7 +45,7 @@ pub fn plan(fleet: &mut Fleet) {
         fleet.rollout.hold(excluded.map(|member| member.pod), Reason::Selector);
     } else {
         let count =
-            fleet.rollout.limit("partition", Amount::Count(partition(spec)), partition(spec).min(fleet.replicas));
+            fleet.rollout.limit("partition", IntOrPercent::Count(partition(spec)), partition(spec).min(fleet.replicas));
         fleet.rollout.hold(pods(old.split_off(old.len().saturating_sub(count))), Reason::Partition);
     }
     let is_guess = is_shrinking

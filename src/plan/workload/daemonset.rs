@@ -1,7 +1,7 @@
 //! Kubernetes' DaemonSet and Kruise's Advanced DaemonSet. Both take nodes in random order.
 
 use super::fleet::{Fleet, Member, pods};
-use crate::kube::{Amount, Rounding, Selector};
+use crate::kube::{IntOrPercent, Rounding, Selector};
 use crate::manifest::Kind;
 use crate::plan::in_place::{self, Ability};
 use crate::plan::pod::Contents;
@@ -21,9 +21,9 @@ pub fn plan(fleet: &mut Fleet) {
     } else {
         settings["paused"].is_true().then_some(Reason::Paused)
     };
-    let surge = Fleet::amount(settings, "maxSurge", Amount::Count(0));
+    let surge = Fleet::amount(settings, "maxSurge", IntOrPercent::Count(0));
     let budget =
-        Fleet::amount(settings, "maxUnavailable", Amount::Count(usize::from(surge.of(100, Rounding::Up) == 0)));
+        Fleet::amount(settings, "maxUnavailable", IntOrPercent::Count(usize::from(surge.of(100, Rounding::Up) == 0)));
     if fleet.workload.is_uncounted {
         return describe_without_nodes(fleet, ability, stop, format!("maxUnavailable {budget}, maxSurge {surge}"));
     }
@@ -34,7 +34,7 @@ pub fn plan(fleet: &mut Fleet) {
     }
     let (mut held, mut is_scope_known) = (Vec::new(), true);
     if is_advanced {
-        let partition = Fleet::amount(settings, "partition", Amount::Count(0));
+        let partition = Fleet::amount(settings, "partition", IntOrPercent::Count(0));
         let count =
             fleet.rollout.limit("partition", partition, partition.of(members.len(), Rounding::Down).min(members.len()));
         // Pods that the selector holds back fill the partition too.

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::fleet::{Fleet, Member, pods};
-use crate::kube::{Amount, Rounding};
+use crate::kube::{IntOrPercent, Rounding};
 use crate::plan::in_place::Ability;
 use crate::plan::types::{PodName, PodUpdate, Reason};
 
@@ -39,7 +39,7 @@ struct Old<'m, 'a> {
 fn roll(fleet: &mut Fleet, old: &[Member], new: &[Member], mut gone: Vec<PodUpdate>) {
     let (settings, replicas) = (&fleet.spec()["strategy"]["rollingUpdate"], fleet.replicas);
     let [surge, budget] =
-        ["maxSurge", "maxUnavailable"].map(|field| Fleet::amount(settings, field, Amount::Percent(25)));
+        ["maxSurge", "maxUnavailable"].map(|field| Fleet::amount(settings, field, IntOrPercent::Percent(25)));
     let surge = fleet.rollout.limit("maxSurge", surge, surge.of(replicas, Rounding::Up));
     let budget =
         fleet.rollout.limit("maxUnavailable", budget, budget.of(replicas, Rounding::Down).max(usize::from(surge == 0)));

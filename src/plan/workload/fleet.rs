@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::others;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::kube::{Amount, Gate, labels, pod};
+use crate::kube::{Gate, IntOrPercent, labels, pod};
 use crate::manifest::{Kind, Template};
 use crate::plan::in_place::{self, Ability};
 use crate::plan::pod::{Contents, Pod};
@@ -87,8 +87,8 @@ impl<'a> Fleet<'a> {
     }
 
     /// A setting that admission has checked.
-    pub fn amount(settings: &Value, field: &str, default: Amount) -> Amount {
-        Amount::parse(&settings[field]).unwrap_or(default)
+    pub fn amount(settings: &Value, field: &str, default: IntOrPercent) -> IntOrPercent {
+        IntOrPercent::parse(&settings[field]).unwrap_or(default)
     }
 
     pub fn recreate(&self) -> How {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::fleet::{Fleet, Member, pods};
-use crate::kube::{Amount, Gate, Rounding};
+use crate::kube::{Gate, IntOrPercent, Rounding};
 use crate::manifest::Kind;
 use crate::plan::in_place::Ability;
 use crate::plan::pod::Pod;
@@ -44,7 +44,7 @@ pub fn plan(fleet: &mut Fleet) {
     }
     let held = apply_partition(fleet, settings, &mut old);
     let budget = (is_advanced || fleet.scene.options().gates.is_on(Gate::MaxUnavailableStatefulSet)).then(|| {
-        let amount = Fleet::amount(settings, "maxUnavailable", Amount::Count(1));
+        let amount = Fleet::amount(settings, "maxUnavailable", IntOrPercent::Count(1));
         fleet.rollout.limit("maxUnavailable", amount, amount.of(fleet.replicas, Rounding::Down).max(1))
     });
 
@@ -95,7 +95,7 @@ fn scale(fleet: &mut Fleet, missing: usize, condemned: &[Member], is_ordered: bo
 
 /// Puts the old Pods, which come highest ordinal first, in their order of update, and splits off those held back.
 fn apply_partition<'m, 'a>(fleet: &mut Fleet, settings: &Value, old: &mut Vec<&'m Member<'a>>) -> Vec<&'m Member<'a>> {
-    let amount = Fleet::amount(settings, "partition", Amount::Count(0));
+    let amount = Fleet::amount(settings, "partition", IntOrPercent::Count(0));
     let partition = amount.of(fleet.replicas, Rounding::Down);
     fleet.rollout.limit("partition", amount, partition.min(fleet.replicas));
     if settings.has("unorderedUpdate") {

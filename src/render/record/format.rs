@@ -5,9 +5,9 @@ use sha2::{Digest, Sha256};
 use super::Layer;
 use super::undo::{Address, Op};
 use crate::kube::names;
-use crate::render::DEFAULT_OWNER;
+use crate::render::{DEFAULT_OWNER, PolicyName};
 use crate::value::{Text, Value, object};
-use crate::yaml::residue::Hunk;
+use crate::yaml::spelling_diff::Hunk;
 
 const VERSION: i64 = 1;
 
@@ -54,7 +54,7 @@ fn write_layer(layer: &Layer) -> Value {
     };
     let mut written = object! {
         "owner" => if layer.owner == DEFAULT_OWNER { "" } else { &layer.owner },
-        "policies" => layer.policies.iter().map(|policy| Value::from(policy.as_str())).collect::<Value>(),
+        "policies" => layer.policies.iter().map(|policy| Value::from(policy.to_string())).collect::<Value>(),
         "undo" => layer.undo.iter().map(write_op).collect::<Value>(),
         "text" => layer.text.iter().map(hunk).collect::<Value>(),
     };
@@ -74,7 +74,7 @@ fn read_layer(layer: &Value) -> Option<Layer> {
     };
     Some(Layer {
         owner: layer["owner"].str_or(DEFAULT_OWNER).into(),
-        policies: each(&layer["policies"], |policy| policy.as_str().map(String::from))?,
+        policies: each(&layer["policies"], |policy| PolicyName::parse(policy.as_str()?))?,
         undo: each(&layer["undo"], read_op)?,
         text: each(&layer["text"], hunk)?,
     })

@@ -8,10 +8,11 @@ mod undo;
 pub use format::seal;
 use undo::Op;
 
+use super::PolicyName;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::kube::pod;
 use crate::value::{Path, Value};
-use crate::yaml::residue::Hunk;
+use crate::yaml::spelling_diff::Hunk;
 
 const ANNOTATION: &str = "podgraft.dev/record";
 
@@ -36,15 +37,15 @@ pub struct Record {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layer {
     pub owner: String,
-    /// As `Kind/name`.
-    pub policies: Vec<String>,
+    /// A PodDecoration is in the namespace of the object that carries the record.
+    pub policies: Vec<PolicyName>,
     undo: Vec<Op>,
     /// How the undone values were written.
     pub text: Vec<Hunk>,
 }
 
 impl Layer {
-    pub fn between(base: &Value, rendered: &Value, owner: &str, policies: Vec<String>) -> Layer {
+    pub fn between(base: &Value, rendered: &Value, owner: &str, policies: Vec<PolicyName>) -> Layer {
         let mut recorded = rendered.clone();
         pod::annotate(&mut recorded, ANNOTATION, pod::annotations(base)[ANNOTATION].str());
         let undo = diff::undoing(&without_host_annotations(base), &without_host_annotations(&recorded));

@@ -2,7 +2,7 @@
 
 use super::invalid;
 use crate::diagnostic::{Code, Diagnostic, Findings};
-use crate::kube::schema::Era;
+use crate::kube::schema::KubeVersion;
 use crate::kube::validate::Checker;
 use crate::kube::{Dialect, Quantity};
 use crate::sidecarset::expression::{self, Operand};
@@ -13,12 +13,12 @@ const PLACEMENTS: [&str; 2] = ["BeforeAppContainer", "AfterAppContainer"];
 const SHARING: [&str; 2] = ["enabled", "disabled"];
 
 pub fn check(set: &SidecarSet, dialect: Dialect, findings: &mut Findings) {
-    let (spec, at, revision) = (set.spec(), At::Root.key("spec"), &set.present);
+    let (spec, at, revision) = (set.spec(), At::Root.key("spec"), &set.update_revision);
     if revision.sidecars().next().is_none() {
         let hint = "add one under `spec.containers` or `spec.initContainers`";
         return findings.push(invalid(at, "a SidecarSet needs at least one container").hint(hint));
     }
-    Checker::for_policy(Era::V1_32, findings).pod_spec(spec, at, &[]);
+    Checker::for_policy(KubeVersion::V1_32, findings).pod_spec(spec, at, &[]);
     if revision.containers.is_empty() && spec["initContainers"].named("test").is_some() {
         let message = "Kruise refuses an init container named `test` in a set without containers";
         findings.push(invalid(Path::dotted("spec.initContainers").named("test"), message).hint("rename it"));
@@ -36,7 +36,7 @@ pub fn check(set: &SidecarSet, dialect: Dialect, findings: &mut Findings) {
 }
 
 fn kruise_fields(written: &Value, sidecar: &Sidecar, at: At, findings: &mut Findings) {
-    let mut checker = Checker::for_policy(Era::V1_32, findings);
+    let mut checker = Checker::for_policy(KubeVersion::V1_32, findings);
     let (mounts, devices, upgrade) = ("shareVolumePolicy", "shareVolumeDevicePolicy", "upgradeStrategy");
     if sidecar.is_init {
         checker.expect_one_of(written, at, "podInjectPolicy", &PLACEMENTS, "it goes after the Pod's own");
@@ -91,7 +91,7 @@ fn startup_probe(probe: &Value, at: At, dialect: Dialect, findings: &mut Finding
 
 fn resources_policy(written: &Value, sidecar: &Sidecar, at: At, findings: &mut Findings) {
     let policy = &written["resourcesPolicy"];
-    let mut checker = Checker::for_policy(Era::V1_32, findings);
+    let mut checker = Checker::for_policy(KubeVersion::V1_32, findings);
     if !sidecar.keeps_running() {
         checker.fault(at, "an init container may have a `resourcesPolicy` only with `restartPolicy: Always`");
     }

@@ -5,7 +5,7 @@ mod rollout;
 
 use super::{BASE, History, SidecarSet, Whitelist};
 use crate::diagnostic::{self, Code, Diagnostic, Findings};
-use crate::kube::schema::Era;
+use crate::kube::schema::KubeVersion;
 use crate::kube::validate::Checker;
 use crate::kube::{Dialect, Gates, Selector, merge_patch, names, pod};
 use crate::value::{At, Path, Value};
@@ -37,9 +37,9 @@ pub fn admit_update(old: &SidecarSet, new: &SidecarSet, findings: &mut Findings)
         let hint = "create a new SidecarSet instead; running Pods get its containers only when they are recreated";
         findings.push(new.fault(Code::ChangeRefused, message).at(path).hint(hint));
     };
-    for (index, container) in new.present.stored["containers"].items().iter().enumerate() {
+    for (index, container) in new.update_revision.stored["containers"].items().iter().enumerate() {
         let (path, name) = (Path::dotted("spec.containers").index(index), container.name());
-        match old.present.stored["containers"].named(name) {
+        match old.update_revision.stored["containers"].named(name) {
             None => {
                 refuse(path.key("name"), format!("Kruise refuses to add or rename a container, and `{name}` is new"))
             }
@@ -66,7 +66,7 @@ fn metadata(set: &SidecarSet, findings: &mut Findings) {
             invalid("metadata.name", format!("`{}` is not a valid SidecarSet name", set.name)).hint(names::DNS_LABEL),
         );
     }
-    Checker::for_policy(Era::V1_32, findings).metadata(&set.object["metadata"], At::Root.key("metadata"));
+    Checker::for_policy(KubeVersion::V1_32, findings).metadata(&set.object["metadata"], At::Root.key("metadata"));
 }
 
 fn canary(set: &SidecarSet, sets: &[SidecarSet], findings: &mut Findings) {
@@ -117,7 +117,7 @@ fn patches(set: &SidecarSet, findings: &mut Findings) {
         let (spec, annotations) = (At::Root.key("spec"), &patch["annotations"]);
         let list = spec.key("patchPodMetadata");
         let at = list.index(index);
-        let mut checker = Checker::for_policy(Era::V1_32, findings);
+        let mut checker = Checker::for_policy(KubeVersion::V1_32, findings);
         checker.required(patch, at, &["annotations"]);
         checker.annotations(annotations, at.key("annotations"));
         checker.expect_one_of(

@@ -2,9 +2,9 @@
 
 use super::{Cluster, invalid, selector};
 use crate::diagnostic::{Code, Diagnostic, Findings};
-use crate::kube::schema::Era;
+use crate::kube::schema::KubeVersion;
 use crate::kube::validate::Checker;
-use crate::kube::{Amount, Dialect, pod};
+use crate::kube::{Dialect, IntOrPercent, pod};
 use crate::sidecarset::{SidecarSet, strategy};
 use crate::value::{At, Path, Value};
 
@@ -51,7 +51,7 @@ fn pin(set: &SidecarSet, cluster: &Cluster, findings: &mut Findings) {
 fn update_strategy(set: &SidecarSet, dialect: Dialect, findings: &mut Findings) {
     let (spec, update) = (At::Root.key("spec"), set.update_strategy());
     let at = spec.key("updateStrategy");
-    let mut checker = Checker::for_policy(Era::V1_32, findings);
+    let mut checker = Checker::for_policy(KubeVersion::V1_32, findings);
     checker.expect_one_of(
         update,
         at,
@@ -64,8 +64,8 @@ fn update_strategy(set: &SidecarSet, dialect: Dialect, findings: &mut Findings) 
         (false, true) => &["partition"],
         (false, false) => &[],
     };
-    for field in counted.iter().filter(|field| update.has(field) && Amount::parse(&update[field]).is_none()) {
-        checker.fault(at.key(field), format!("`{field}` {}", Amount::EXPECTED));
+    for field in counted.iter().filter(|field| update.has(field) && IntOrPercent::parse(&update[field]).is_none()) {
+        checker.fault(at.key(field), format!("`{field}` {}", IntOrPercent::EXPECTED));
     }
     if !set.is_rolling() {
         return;
@@ -88,7 +88,7 @@ fn update_strategy(set: &SidecarSet, dialect: Dialect, findings: &mut Findings) 
 fn canary_settings(set: &SidecarSet, cluster: &Cluster, findings: &mut Findings) {
     let (update, is_pinned) = (set.update_strategy(), !set.pin().is_null());
     let is_partial = set.pin()["policy"].str() == "Partial";
-    let holds_back = Amount::parse(&update["partition"]).is_some_and(|amount| amount.partition_of(100) > 0);
+    let holds_back = IntOrPercent::parse(&update["partition"]).is_some_and(|amount| amount.partition_of(100) > 0);
     let (field, message, hint) = if set.execs_update_strategy {
         if is_pinned || !(holds_back || update.has("selector")) || cluster.history.previous(set).is_some() {
             return;

@@ -5,7 +5,7 @@ use std::fmt;
 use crate::value::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Amount {
+pub enum IntOrPercent {
     Count(usize),
     Percent(usize),
 }
@@ -16,17 +16,17 @@ pub enum Rounding {
     Down,
 }
 
-impl Amount {
+impl IntOrPercent {
     pub const EXPECTED: &str = "must be a whole number from 0, or digits followed by `%`";
 
-    pub fn parse(value: &Value) -> Option<Amount> {
+    pub fn parse(value: &Value) -> Option<IntOrPercent> {
         let small = |number: i32| usize::try_from(number).ok();
         match value {
-            Value::Int(count) => small(i32::try_from(*count).ok()?).map(Amount::Count),
+            Value::Int(count) => small(i32::try_from(*count).ok()?).map(IntOrPercent::Count),
             Value::Str(text) => {
                 let digits =
                     text.strip_suffix('%').filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()))?;
-                small(digits.parse().ok()?).map(Amount::Percent)
+                small(digits.parse().ok()?).map(IntOrPercent::Percent)
             }
             _ => None,
         }
@@ -34,25 +34,25 @@ impl Amount {
 
     pub fn of(self, total: usize, rounding: Rounding) -> usize {
         match (self, rounding) {
-            (Amount::Count(count), _) => count,
-            (Amount::Percent(percent), Rounding::Up) => percent.saturating_mul(total).div_ceil(100),
-            (Amount::Percent(percent), Rounding::Down) => percent.saturating_mul(total) / 100,
+            (IntOrPercent::Count(count), _) => count,
+            (IntOrPercent::Percent(percent), Rounding::Up) => percent.saturating_mul(total).div_ceil(100),
+            (IntOrPercent::Percent(percent), Rounding::Down) => percent.saturating_mul(total) / 100,
         }
     }
 
     /// As a Kruise partition: rounding alone never holds back all of several Pods.
     pub fn partition_of(self, total: usize) -> usize {
         let held = self.of(total, Rounding::Up);
-        let spares_one = matches!(self, Amount::Percent(percent) if percent != 100) && held == total && total > 1;
+        let spares_one = matches!(self, IntOrPercent::Percent(percent) if percent != 100) && held == total && total > 1;
         if spares_one { total - 1 } else { held.min(total) }
     }
 }
 
-impl fmt::Display for Amount {
+impl fmt::Display for IntOrPercent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Amount::Count(count) => write!(f, "{count}"),
-            Amount::Percent(percent) => write!(f, "{percent}%"),
+            IntOrPercent::Count(count) => write!(f, "{count}"),
+            IntOrPercent::Percent(percent) => write!(f, "{percent}%"),
         }
     }
 }

@@ -1,0 +1,1 @@
+//! What a cluster would do to the injected Pod.

@@ -1,0 +1,5 @@
+//! `podgraft plan`.
+
+mod policies;
+mod reports;
+mod workloads;
