@@ -111,7 +111,7 @@ _podgraft() {
             return 0
             ;;
         podgraft__subcmd__diff)
-            opts="-f -p -n -q -h --filename --policy --history --exclude --config --seed --namespace --ordering --as-released --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
+            opts="-f -p -n -q -h --filename --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -172,6 +172,18 @@ _podgraft() {
                     COMPREPLY=($(compgen -W "kruise native" -- "${cur}"))
                     return 0
                     ;;
+                --kruise-version)
+                    COMPREPLY=($(compgen -W "1.6 1.7 1.8 1.9" -- "${cur}"))
+                    return 0
+                    ;;
+                --workloads)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --pod-security)
+                    COMPREPLY=($(compgen -W "baseline restricted" -- "${cur}"))
+                    return 0
+                    ;;
                 --feature-gates)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -215,7 +227,7 @@ _podgraft() {
             return 0
             ;;
         podgraft__subcmd__explain)
-            opts="-w -o -f -p -n -q -h --workload --output --filename --policy --history --exclude --config --seed --namespace --ordering --as-released --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
+            opts="-w -o -f -p -n -q -h --workload --output --filename --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -290,6 +302,18 @@ _podgraft() {
                     ;;
                 --ordering)
                     COMPREPLY=($(compgen -W "kruise native" -- "${cur}"))
+                    return 0
+                    ;;
+                --kruise-version)
+                    COMPREPLY=($(compgen -W "1.6 1.7 1.8 1.9" -- "${cur}"))
+                    return 0
+                    ;;
+                --workloads)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --pod-security)
+                    COMPREPLY=($(compgen -W "baseline restricted" -- "${cur}"))
                     return 0
                     ;;
                 --feature-gates)
@@ -489,7 +513,7 @@ _podgraft() {
             return 0
             ;;
         podgraft__subcmd__inject)
-            opts="-i -o -f -p -n -q -h --in-place --output-dir --check --keep-policies --plan --output --from --from-rev --model --filename --policy --history --exclude --config --seed --namespace --ordering --as-released --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
+            opts="-i -o -f -p -n -q -h --in-place --output-dir --check --keep-policies --plan --output --from --from-rev --model --filename --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -592,6 +616,18 @@ _podgraft() {
                     COMPREPLY=($(compgen -W "kruise native" -- "${cur}"))
                     return 0
                     ;;
+                --kruise-version)
+                    COMPREPLY=($(compgen -W "1.6 1.7 1.8 1.9" -- "${cur}"))
+                    return 0
+                    ;;
+                --workloads)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --pod-security)
+                    COMPREPLY=($(compgen -W "baseline restricted" -- "${cur}"))
+                    return 0
+                    ;;
                 --feature-gates)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -635,7 +671,7 @@ _podgraft() {
             return 0
             ;;
         podgraft__subcmd__plan)
-            opts="-o -f -p -n -q -h --output --fail-on --from --from-rev --model --filename --policy --history --exclude --config --seed --namespace --ordering --as-released --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
+            opts="-o -f -p -n -q -h --output --fail-on --details --from --from-rev --model --filename --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -650,7 +686,7 @@ _podgraft() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "change recreate replace stall" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "change recreate replace stall unknown" -- "${cur}"))
                     return 0
                     ;;
                 --from)
@@ -720,6 +756,18 @@ _podgraft() {
                     COMPREPLY=($(compgen -W "kruise native" -- "${cur}"))
                     return 0
                     ;;
+                --kruise-version)
+                    COMPREPLY=($(compgen -W "1.6 1.7 1.8 1.9" -- "${cur}"))
+                    return 0
+                    ;;
+                --workloads)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --pod-security)
+                    COMPREPLY=($(compgen -W "baseline restricted" -- "${cur}"))
+                    return 0
+                    ;;
                 --feature-gates)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -763,7 +811,7 @@ _podgraft() {
             return 0
             ;;
         podgraft__subcmd__pods)
-            opts="-o -f -p -n -q -h --output --filename --policy --history --exclude --config --seed --namespace --ordering --as-released --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
+            opts="-o -f -p -n -q -h --output --filename --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -832,6 +880,18 @@ _podgraft() {
                     COMPREPLY=($(compgen -W "kruise native" -- "${cur}"))
                     return 0
                     ;;
+                --kruise-version)
+                    COMPREPLY=($(compgen -W "1.6 1.7 1.8 1.9" -- "${cur}"))
+                    return 0
+                    ;;
+                --workloads)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --pod-security)
+                    COMPREPLY=($(compgen -W "baseline restricted" -- "${cur}"))
+                    return 0
+                    ;;
                 --feature-gates)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -875,7 +935,7 @@ _podgraft() {
             return 0
             ;;
         podgraft__subcmd__revision)
-            opts="-o -f -p -n -q -h --save --output --filename --policy --history --exclude --config --seed --namespace --ordering --as-released --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
+            opts="-o -f -p -n -q -h --save --output --filename --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -951,6 +1011,18 @@ _podgraft() {
                     COMPREPLY=($(compgen -W "kruise native" -- "${cur}"))
                     return 0
                     ;;
+                --kruise-version)
+                    COMPREPLY=($(compgen -W "1.6 1.7 1.8 1.9" -- "${cur}"))
+                    return 0
+                    ;;
+                --workloads)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --pod-security)
+                    COMPREPLY=($(compgen -W "baseline restricted" -- "${cur}"))
+                    return 0
+                    ;;
                 --feature-gates)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -994,7 +1066,7 @@ _podgraft() {
             return 0
             ;;
         podgraft__subcmd__uninject)
-            opts="-i -o -f -p -n -q -h --in-place --output --filename --policy --history --exclude --config --seed --namespace --ordering --as-released --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
+            opts="-i -o -f -p -n -q -h --in-place --output --filename --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1061,6 +1133,18 @@ _podgraft() {
                     ;;
                 --ordering)
                     COMPREPLY=($(compgen -W "kruise native" -- "${cur}"))
+                    return 0
+                    ;;
+                --kruise-version)
+                    COMPREPLY=($(compgen -W "1.6 1.7 1.8 1.9" -- "${cur}"))
+                    return 0
+                    ;;
+                --workloads)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --pod-security)
+                    COMPREPLY=($(compgen -W "baseline restricted" -- "${cur}"))
                     return 0
                     ;;
                 --feature-gates)
@@ -1106,7 +1190,7 @@ _podgraft() {
             return 0
             ;;
         podgraft__subcmd__validate)
-            opts="-o -f -p -n -q -h --output --filename --policy --history --exclude --config --seed --namespace --ordering --as-released --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
+            opts="-o -f -p -n -q -h --output --filename --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1173,6 +1257,18 @@ _podgraft() {
                     ;;
                 --ordering)
                     COMPREPLY=($(compgen -W "kruise native" -- "${cur}"))
+                    return 0
+                    ;;
+                --kruise-version)
+                    COMPREPLY=($(compgen -W "1.6 1.7 1.8 1.9" -- "${cur}"))
+                    return 0
+                    ;;
+                --workloads)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --pod-security)
+                    COMPREPLY=($(compgen -W "baseline restricted" -- "${cur}"))
                     return 0
                     ;;
                 --feature-gates)

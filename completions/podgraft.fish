@@ -53,6 +53,13 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l seed -d 'Ma
 complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -s n -l namespace -d 'The namespace of objects that name none [default: default]' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l ordering -d 'What enforces the start and stop order of containers [default: kruise]' -r -f -a "kruise\t'Leave launch priorities to Kruise\'s controller'
 native\t'Lower launch and exit priorities to native sidecars, which the kubelet orders'"
+complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l kruise-version -d 'Follow this release of Kruise [default: just after 1.9]' -r -f -a "1.6\t''
+1.7\t''
+1.8\t''
+1.9\t''"
+complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l workloads -d 'Also inject into these operators\' kinds, by name, or into all that podgraft knows' -r
+complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l pod-security -d 'The Pod Security level to check where the Namespace is not in the input' -r -f -a "baseline\t''
+restricted\t''"
 complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l feature-gates -d 'Upstream\'s feature gates, as A=true,B=false' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l owner -d 'Whose injection this is; other owners\' are left alone [default: default]' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l allow -d 'Silence the warnings with this code' -r
@@ -84,6 +91,13 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -l seed -d '
 complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -s n -l namespace -d 'The namespace of objects that name none [default: default]' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -l ordering -d 'What enforces the start and stop order of containers [default: kruise]' -r -f -a "kruise\t'Leave launch priorities to Kruise\'s controller'
 native\t'Lower launch and exit priorities to native sidecars, which the kubelet orders'"
+complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -l kruise-version -d 'Follow this release of Kruise [default: just after 1.9]' -r -f -a "1.6\t''
+1.7\t''
+1.8\t''
+1.9\t''"
+complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -l workloads -d 'Also inject into these operators\' kinds, by name, or into all that podgraft knows' -r
+complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -l pod-security -d 'The Pod Security level to check where the Namespace is not in the input' -r -f -a "baseline\t''
+restricted\t''"
 complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -l feature-gates -d 'Upstream\'s feature gates, as A=true,B=false' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -l owner -d 'Whose injection this is; other owners\' are left alone [default: default]' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -l allow -d 'Silence the warnings with this code' -r
@@ -111,6 +125,13 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand diff" -l seed -d 'Make
 complete -c podgraft -n "__fish_podgraft_using_subcommand diff" -s n -l namespace -d 'The namespace of objects that name none [default: default]' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand diff" -l ordering -d 'What enforces the start and stop order of containers [default: kruise]' -r -f -a "kruise\t'Leave launch priorities to Kruise\'s controller'
 native\t'Lower launch and exit priorities to native sidecars, which the kubelet orders'"
+complete -c podgraft -n "__fish_podgraft_using_subcommand diff" -l kruise-version -d 'Follow this release of Kruise [default: just after 1.9]' -r -f -a "1.6\t''
+1.7\t''
+1.8\t''
+1.9\t''"
+complete -c podgraft -n "__fish_podgraft_using_subcommand diff" -l workloads -d 'Also inject into these operators\' kinds, by name, or into all that podgraft knows' -r
+complete -c podgraft -n "__fish_podgraft_using_subcommand diff" -l pod-security -d 'The Pod Security level to check where the Namespace is not in the input' -r -f -a "baseline\t''
+restricted\t''"
 complete -c podgraft -n "__fish_podgraft_using_subcommand diff" -l feature-gates -d 'Upstream\'s feature gates, as A=true,B=false' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand diff" -l owner -d 'Whose injection this is; other owners\' are left alone [default: default]' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand diff" -l allow -d 'Silence the warnings with this code' -r
@@ -139,6 +160,13 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand pods" -l seed -d 'Make
 complete -c podgraft -n "__fish_podgraft_using_subcommand pods" -s n -l namespace -d 'The namespace of objects that name none [default: default]' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand pods" -l ordering -d 'What enforces the start and stop order of containers [default: kruise]' -r -f -a "kruise\t'Leave launch priorities to Kruise\'s controller'
 native\t'Lower launch and exit priorities to native sidecars, which the kubelet orders'"
+complete -c podgraft -n "__fish_podgraft_using_subcommand pods" -l kruise-version -d 'Follow this release of Kruise [default: just after 1.9]' -r -f -a "1.6\t''
+1.7\t''
+1.8\t''
+1.9\t''"
+complete -c podgraft -n "__fish_podgraft_using_subcommand pods" -l workloads -d 'Also inject into these operators\' kinds, by name, or into all that podgraft knows' -r
+complete -c podgraft -n "__fish_podgraft_using_subcommand pods" -l pod-security -d 'The Pod Security level to check where the Namespace is not in the input' -r -f -a "baseline\t''
+restricted\t''"
 complete -c podgraft -n "__fish_podgraft_using_subcommand pods" -l feature-gates -d 'Upstream\'s feature gates, as A=true,B=false' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand pods" -l owner -d 'Whose injection this is; other owners\' are left alone [default: default]' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand pods" -l allow -d 'Silence the warnings with this code' -r
@@ -163,7 +191,8 @@ yaml\t''"
 complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l fail-on -d 'Exit 1 if the plan has any of these' -r -f -a "change\t'Any policy or workload changes'
 recreate\t'A Pod is recreated'
 replace\t'An object must be deleted and created again'
-stall\t'A rollout cannot finish'"
+stall\t'A rollout cannot finish'
+unknown\t'The plan may miss or misjudge a Pod'"
 complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l from -d 'The present: a cluster dump or manifests; - is stdin' -r -F
 complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l from-rev -d 'The present is the same paths at this git revision' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l model -d 'What is applied [default: rendered for inject, or if the present was injected by podgraft; else cluster]' -r -f -a "cluster\t'The policies are applied, and Kruise and Kuperator act on running Pods'
@@ -177,6 +206,13 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l seed -d 'Make
 complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -s n -l namespace -d 'The namespace of objects that name none [default: default]' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l ordering -d 'What enforces the start and stop order of containers [default: kruise]' -r -f -a "kruise\t'Leave launch priorities to Kruise\'s controller'
 native\t'Lower launch and exit priorities to native sidecars, which the kubelet orders'"
+complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l kruise-version -d 'Follow this release of Kruise [default: just after 1.9]' -r -f -a "1.6\t''
+1.7\t''
+1.8\t''
+1.9\t''"
+complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l workloads -d 'Also inject into these operators\' kinds, by name, or into all that podgraft knows' -r
+complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l pod-security -d 'The Pod Security level to check where the Namespace is not in the input' -r -f -a "baseline\t''
+restricted\t''"
 complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l feature-gates -d 'Upstream\'s feature gates, as A=true,B=false' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l owner -d 'Whose injection this is; other owners\' are left alone [default: default]' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l allow -d 'Silence the warnings with this code' -r
@@ -187,6 +223,7 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l log-file -d '
 complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l color -d 'When to use colour [default: auto]' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l details -d 'Show every workload and wave, not a summary'
 complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l as-released -d 'Do exactly what the released controllers do, without the proposals'
 complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l no-verify -d 'Do not check that the API server would accept the result'
 complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l prune -d 'Remove what was injected by policies that are now missing or paused'
@@ -207,6 +244,13 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand explain" -l seed -d 'M
 complete -c podgraft -n "__fish_podgraft_using_subcommand explain" -s n -l namespace -d 'The namespace of objects that name none [default: default]' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand explain" -l ordering -d 'What enforces the start and stop order of containers [default: kruise]' -r -f -a "kruise\t'Leave launch priorities to Kruise\'s controller'
 native\t'Lower launch and exit priorities to native sidecars, which the kubelet orders'"
+complete -c podgraft -n "__fish_podgraft_using_subcommand explain" -l kruise-version -d 'Follow this release of Kruise [default: just after 1.9]' -r -f -a "1.6\t''
+1.7\t''
+1.8\t''
+1.9\t''"
+complete -c podgraft -n "__fish_podgraft_using_subcommand explain" -l workloads -d 'Also inject into these operators\' kinds, by name, or into all that podgraft knows' -r
+complete -c podgraft -n "__fish_podgraft_using_subcommand explain" -l pod-security -d 'The Pod Security level to check where the Namespace is not in the input' -r -f -a "baseline\t''
+restricted\t''"
 complete -c podgraft -n "__fish_podgraft_using_subcommand explain" -l feature-gates -d 'Upstream\'s feature gates, as A=true,B=false' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand explain" -l owner -d 'Whose injection this is; other owners\' are left alone [default: default]' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand explain" -l allow -d 'Silence the warnings with this code' -r
@@ -236,6 +280,13 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand validate" -l seed -d '
 complete -c podgraft -n "__fish_podgraft_using_subcommand validate" -s n -l namespace -d 'The namespace of objects that name none [default: default]' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand validate" -l ordering -d 'What enforces the start and stop order of containers [default: kruise]' -r -f -a "kruise\t'Leave launch priorities to Kruise\'s controller'
 native\t'Lower launch and exit priorities to native sidecars, which the kubelet orders'"
+complete -c podgraft -n "__fish_podgraft_using_subcommand validate" -l kruise-version -d 'Follow this release of Kruise [default: just after 1.9]' -r -f -a "1.6\t''
+1.7\t''
+1.8\t''
+1.9\t''"
+complete -c podgraft -n "__fish_podgraft_using_subcommand validate" -l workloads -d 'Also inject into these operators\' kinds, by name, or into all that podgraft knows' -r
+complete -c podgraft -n "__fish_podgraft_using_subcommand validate" -l pod-security -d 'The Pod Security level to check where the Namespace is not in the input' -r -f -a "baseline\t''
+restricted\t''"
 complete -c podgraft -n "__fish_podgraft_using_subcommand validate" -l feature-gates -d 'Upstream\'s feature gates, as A=true,B=false' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand validate" -l owner -d 'Whose injection this is; other owners\' are left alone [default: default]' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand validate" -l allow -d 'Silence the warnings with this code' -r
@@ -266,6 +317,13 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -l seed -d '
 complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -s n -l namespace -d 'The namespace of objects that name none [default: default]' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -l ordering -d 'What enforces the start and stop order of containers [default: kruise]' -r -f -a "kruise\t'Leave launch priorities to Kruise\'s controller'
 native\t'Lower launch and exit priorities to native sidecars, which the kubelet orders'"
+complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -l kruise-version -d 'Follow this release of Kruise [default: just after 1.9]' -r -f -a "1.6\t''
+1.7\t''
+1.8\t''
+1.9\t''"
+complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -l workloads -d 'Also inject into these operators\' kinds, by name, or into all that podgraft knows' -r
+complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -l pod-security -d 'The Pod Security level to check where the Namespace is not in the input' -r -f -a "baseline\t''
+restricted\t''"
 complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -l feature-gates -d 'Upstream\'s feature gates, as A=true,B=false' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -l owner -d 'Whose injection this is; other owners\' are left alone [default: default]' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -l allow -d 'Silence the warnings with this code' -r

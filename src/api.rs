@@ -74,7 +74,7 @@ pub fn inject(manifests: &str, policies: &str, options: &Options) -> Result<Outp
         seed: options.seed,
         namespace: options.namespace.clone().unwrap_or(defaults.namespace),
         ordering: if options.native_ordering { Ordering::Native } else { Ordering::Kruise },
-        dialect: if options.as_released { Dialect::AsReleased } else { Dialect::Extended },
+        dialect: Dialect::new(options.as_released, None),
         prunes: options.prune,
         ..defaults
     };
@@ -115,7 +115,7 @@ fn read(name: &str, text: &str, findings: &mut Findings) -> Vec<Source> {
 
 fn finish(rewritten: &[Rewritten], mut findings: Findings) -> Result<Output, Error> {
     let has_errors = diagnostic::has_errors(&findings);
-    findings.retain(|finding| finding.is_error() == has_errors);
+    findings.retain(|finding| finding.is_error() == has_errors && !finding.is_note());
     let public = |located: Located| Finding {
         code: located.finding.code.name(),
         place: located.place.map(|place| format!("{}:{}:{}", place.file.name, place.line, place.column)),

@@ -6,6 +6,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use serde::Deserialize;
 
 use crate::diagnostic::Code;
+use crate::kube::{KruiseVersion, pod_security};
 use crate::ordering::Ordering;
 use crate::plan::Model;
 
@@ -128,6 +129,9 @@ pub struct Plan {
     /// Exit 1 if the plan has any of these
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
     pub fail_on: Vec<FailOn>,
+    /// Show every workload and wave, not a summary
+    #[arg(long)]
+    pub details: bool,
     #[command(flatten)]
     pub present: Present,
     #[command(flatten)]
@@ -214,6 +218,15 @@ pub struct Shared {
     /// Do exactly what the released controllers do, without the proposals
     #[arg(long, help_heading = "Injection")]
     pub as_released: bool,
+    /// Follow this release of Kruise [default: just after 1.9]
+    #[arg(long, value_name = "VERSION", help_heading = "Injection")]
+    pub kruise_version: Option<KruiseVersion>,
+    /// Also inject into these operators' kinds, by name, or into all that podgraft knows
+    #[arg(long, value_name = "KIND|all", value_delimiter = ',', help_heading = "Injection")]
+    pub workloads: Vec<String>,
+    /// The Pod Security level to check where the Namespace is not in the input
+    #[arg(long, value_name = "LEVEL", help_heading = "Injection")]
+    pub pod_security: Option<pod_security::Level>,
     /// Upstream's feature gates, as A=true,B=false
     #[arg(long, value_name = "GATES", value_delimiter = ',', value_parser = parse_gate, help_heading = "Injection")]
     pub feature_gates: Vec<(String, bool)>,
@@ -289,6 +302,8 @@ pub enum FailOn {
     Replace,
     /// A rollout cannot finish
     Stall,
+    /// The plan may miss or misjudge a Pod
+    Unknown,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum, Deserialize)]

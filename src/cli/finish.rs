@@ -19,7 +19,9 @@ const FINDINGS: u8 = 1;
 const FAILED: u8 = 2;
 
 pub fn finish(mut session: Session, result: Result<Output, Stop>) -> ExitCode {
-    let (verdicts, settings) = (session.verdicts(), &session.settings);
+    let mut verdicts = session.verdicts();
+    verdicts.retain(|verdict| session.shows_notes || !verdict.finding.is_note());
+    let settings = &session.settings;
     session.progress = Progress::default();
     report(&verdicts, settings);
     let Some(output) = result.ok().filter(|_| !verdicts.iter().any(|verdict| verdict.finding.is_error())) else {

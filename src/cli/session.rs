@@ -25,6 +25,8 @@ pub struct Session {
     pub progress: Progress,
     /// A policy that kustomize gave as the function's config.
     pub config_policy: Option<Object>,
+    /// Whether notes are reported beside errors and warnings.
+    pub shows_notes: bool,
 }
 
 /// What the input is if no path is given.
@@ -179,11 +181,12 @@ impl Session {
         let counts =
             |finding: &&Diagnostic| finding.is_error() || !self.settings.options.allowed.contains(&finding.code);
         let mut located = Located::all(self.findings.iter().filter(counts).cloned().collect());
-        located.sort_by_key(|located| !located.finding.is_error());
-        located
-            .iter_mut()
-            .filter(|_| self.settings.is_strict)
-            .for_each(|located| located.finding.severity = Severity::Error);
+        located.sort_by_key(|located| located.finding.severity);
+        for Located { finding, .. } in &mut located {
+            if self.settings.is_strict && !finding.is_note() {
+                finding.severity = Severity::Error;
+            }
+        }
         located
     }
 

@@ -53,18 +53,26 @@ impl Settings {
         }
         let gates = spec.feature_gates.settings().unwrap_or_default().into_iter().chain(flags.feature_gates.clone());
         let named_owner = flags.owner.clone().or(spec.owner.clone()).filter(|owner| !owner.is_empty());
+        let mut kinds = spec.workloads.clone();
+        for name in &flags.workloads {
+            match crate::manifest::CustomKind::built_in(name) {
+                Ok(rows) => kinds.extend(rows),
+                Err(message) => findings.push(Diagnostic::error(Code::Usage, message)),
+            }
+        }
         let options = Options {
             seed: flags.seed.or(spec.seed).unwrap_or(defaults.seed),
             namespace,
             ordering: flags.ordering.or(spec.ordering).unwrap_or(defaults.ordering),
-            dialect: if flags.as_released || spec.as_released { Dialect::AsReleased } else { Dialect::Extended },
+            dialect: Dialect::new(flags.as_released || spec.as_released, flags.kruise_version),
             gates: Gates(gates.filter_map(|(name, is_on)| Some((gate(&name, findings)?, is_on))).collect()),
             verifies: !(flags.no_verify || spec.no_verify),
             owner: named_owner.clone().unwrap_or(defaults.owner),
             prunes: flags.prune || spec.prune,
             marks: flags.mark || spec.mark,
             keeps_policies: spec.keep_policies,
-            kinds: spec.workloads.clone(),
+            kinds,
+            pod_security: flags.pod_security,
             allowed: spec
                 .allow
                 .as_slice()

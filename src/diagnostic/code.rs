@@ -28,6 +28,8 @@ codes! {
     NoInput = "no-input",
     IgnoredText = "ignored-text",
     Internal = "internal",
+    ChangedOnDisk = "changed-on-disk",
+    Encrypted = "encrypted",
 
     // Policies.
     WrongType = "wrong-type",
@@ -76,6 +78,18 @@ codes! {
     FirstWriterWins = "first-writer-wins",
     WiderAffinity = "wider-affinity",
     ArrayReplaced = "array-replaced",
+    OverlayConflict = "overlay-conflict",
+    EditedInjection = "edited-injection",
+    MissingReference = "missing-reference",
+    PodSecurity = "pod-security",
+    ResourceQuota = "resource-quota",
+    LimitRange = "limit-range",
+    BreaksAutoscaler = "breaks-autoscaler",
+    PortClash = "port-clash",
+    EnvReference = "env-reference",
+    InitOrder = "init-order",
+    TransferSource = "transfer-source",
+    UnreachableKind = "unreachable-kind",
 
     // Ordering.
     InvalidPriority = "invalid-priority",
@@ -94,6 +108,12 @@ codes! {
     ReachesNoPod = "reaches-no-pod",
     MustReplace = "must-replace",
     RolloutQuirk = "rollout-quirk",
+    DuplicateObject = "duplicate-object",
+    IncompletePlan = "incomplete-plan",
+    DeletesClaim = "deletes-claim",
+    AmbiguousVersion = "ambiguous-version",
+    VersionSkew = "version-skew",
+    StaleConfig = "stale-config",
 }
 
 impl std::str::FromStr for Code {

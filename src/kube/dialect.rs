@@ -10,7 +10,24 @@ pub enum Dialect {
     AsReleased,
 }
 
+/// A release of Kruise to follow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub enum KruiseVersion {
+    #[value(name = "1.6")]
+    V1_6,
+    #[value(name = "1.7")]
+    V1_7,
+    #[value(name = "1.8")]
+    V1_8,
+    #[value(name = "1.9")]
+    V1_9,
+}
+
 impl Dialect {
+    pub fn new(is_as_released: bool, _kruise: Option<KruiseVersion>) -> Dialect {
+        if is_as_released { Dialect::AsReleased } else { Dialect::Extended }
+    }
+
     pub fn honours_proposals(self) -> bool {
         self == Dialect::Extended
     }

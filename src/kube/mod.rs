@@ -8,12 +8,13 @@ pub mod labels;
 pub mod merge_patch;
 pub mod names;
 pub mod pod;
+pub mod pod_security;
 mod quantity;
 pub mod schema;
 mod selector;
 pub mod validate;
 
-pub use dialect::{Dialect, Gate, Gates};
+pub use dialect::{Dialect, Gate, Gates, KruiseVersion};
 pub use int_or_percent::{IntOrPercent, Rounding};
 pub use quantity::Quantity;
 pub use selector::Selector;

@@ -39,6 +39,13 @@ pub struct CustomKind {
     pub templates: Vec<String>,
 }
 
+impl CustomKind {
+    /// The rows of the built-in table that `name` stands for: `all`, or one kind. The error is a message.
+    pub fn built_in(name: &str) -> Result<Vec<CustomKind>, String> {
+        Err(format!("there is no built-in workload kind `{name}`"))
+    }
+}
+
 impl Kind {
     pub fn of(id: &Id, custom: &[CustomKind]) -> Option<Kind> {
         Some(match (id.group.as_str(), id.kind.as_str()) {

@@ -36,7 +36,7 @@ impl Located {
             let group = if finding.is_error() {
                 merged.len()
             } else {
-                *groups.entry((finding.code, &finding.message)).or_insert(merged.len())
+                *groups.entry((finding.severity, finding.code, &finding.message)).or_insert(merged.len())
             };
             if group == merged.len() {
                 merged.push((finding, HashSet::new()));

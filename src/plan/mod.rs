@@ -64,6 +64,7 @@ pub fn make(mut request: Request, findings: &mut Findings) -> Option<UpdatePlan>
         summary: Summary::of(&rollouts),
         assumptions: scene.assumptions,
         warnings: Vec::new(),
+        notes: Vec::new(),
         rollouts,
     })
 }

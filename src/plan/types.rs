@@ -20,6 +20,9 @@ pub struct UpdatePlan {
     /// What was taken for granted because the input does not say.
     pub assumptions: Vec<String>,
     pub warnings: Vec<Warning>,
+    /// Worth knowing, though nothing is wrong.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Warning>,
     /// One for each changed policy or workload. Their controllers run at the same time.
     pub rollouts: Vec<Rollout>,
 }
@@ -276,4 +279,10 @@ pub struct Stall {
     pub reason: String,
     /// The Pods that stand in the way, as `namespace/name`.
     pub blocked_by: Vec<String>,
+}
+
+impl UpdatePlan {
+    pub fn has_unknowns(&self) -> bool {
+        self.warnings.iter().any(|warning| warning.code == "incomplete-plan")
+    }
 }

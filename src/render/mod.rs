@@ -21,7 +21,7 @@ pub use policy_id::{PolicyId, PolicyKind, PolicyName};
 pub use reasons::{Applied, Report, RevisionReason, Skip};
 
 use crate::diagnostic::Code;
-use crate::kube::{Dialect, Gates};
+use crate::kube::{Dialect, Gates, pod_security};
 use crate::manifest::CustomKind;
 use crate::ordering::Ordering;
 
@@ -44,6 +44,8 @@ pub struct Options {
     pub marks: bool,
     pub keeps_policies: bool,
     pub kinds: Vec<CustomKind>,
+    /// The level for Pods whose Namespace is not in the input.
+    pub pod_security: Option<pod_security::Level>,
     /// Findings that the user has accepted.
     pub allowed: Vec<Code>,
 }
@@ -62,6 +64,7 @@ impl Default for Options {
             marks: false,
             keeps_policies: false,
             kinds: Vec::new(),
+            pod_security: None,
             allowed: Vec::new(),
         }
     }

@@ -47,6 +47,7 @@ struct Verdict {
 }
 
 pub fn run(flags: &Explain, session: &mut Session) -> Result<Output, Stop> {
+    session.shows_notes = true;
     let paths = session.input_paths(Fallback::Stdin)?;
     let inputs = session.read_inputs(&paths, &[])?;
     let given = session.side_policies();

@@ -11,7 +11,7 @@ use crate::cli::output::{self, Output};
 use crate::cli::session::{Fallback, Session, Stop};
 use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::manifest::{Id, Located};
-use crate::plan::report::{self, Format};
+use crate::plan::report::{self, Detail, Format};
 use crate::plan::{self, Model, Request, Snapshot, UpdatePlan, Warning};
 use crate::render::Policies;
 
@@ -41,9 +41,11 @@ pub fn run(flags: &Plan, session: &mut Session) -> Result<Output, Stop> {
         FailOn::Recreate => plan.recreates_pods(),
         FailOn::Replace => plan.summary.must_replace > 0,
         FailOn::Stall => plan.summary.stalled > 0,
+        FailOn::Unknown => plan.has_unknowns(),
     });
     let (format, is_coloured) = (flags.output, session.colours_stdout());
-    let output = Output::printing(move |out| write(&plan, format, is_coloured, out));
+    let detail = if flags.details { Detail::Full } else { Detail::Summary };
+    let output = Output::printing(move |out| write(&plan, format, detail, is_coloured, out));
     Ok(Output { has_findings, ..output })
 }
 
@@ -70,7 +72,9 @@ pub fn for_inject(
         _ => PlanFormat::Json,
     };
     let mut content = Vec::new();
-    session.check(write(&plan, format, false, &mut content).map_err(|error| io_error("write", file, &error)))?;
+    session.check(
+        write(&plan, format, Detail::Summary, false, &mut content).map_err(|error| io_error("write", file, &error)),
+    )?;
     Ok(Change::write(file, content))
 }
 
@@ -81,12 +85,18 @@ fn manifest_in(file: &Path, session: &mut Session) -> Option<Id> {
     objects.map(|object| object.id).find(|id| !id.is("podgraft.dev", "UpdatePlan"))
 }
 
-fn write(plan: &UpdatePlan, format: PlanFormat, is_coloured: bool, out: &mut dyn Write) -> io::Result<()> {
+fn write(
+    plan: &UpdatePlan,
+    format: PlanFormat,
+    detail: Detail,
+    is_coloured: bool,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     match format {
-        PlanFormat::Text => output::with_colour(is_coloured, out, |out| report::write(plan, Format::Text, out)),
-        PlanFormat::Markdown => report::write(plan, Format::Markdown, out),
-        PlanFormat::Json => report::write(plan, Format::Json, out),
-        PlanFormat::Yaml => report::write(plan, Format::Yaml, out),
+        PlanFormat::Text => output::with_colour(is_coloured, out, |out| report::write(plan, Format::Text, detail, out)),
+        PlanFormat::Markdown => report::write(plan, Format::Markdown, detail, out),
+        PlanFormat::Json => report::write(plan, Format::Json, detail, out),
+        PlanFormat::Yaml => report::write(plan, Format::Yaml, detail, out),
     }
 }
 
@@ -140,6 +150,9 @@ fn make(
         count: located.count,
         message: located.finding.message,
     };
-    plan.warnings = session.verdicts().into_iter().map(warning).collect();
+    for verdict in session.verdicts() {
+        let list = if verdict.finding.is_note() { &mut plan.notes } else { &mut plan.warnings };
+        list.push(warning(verdict));
+    }
     Ok(plan)
 }

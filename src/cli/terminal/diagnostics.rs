@@ -74,7 +74,11 @@ pub fn render(findings: &[Located], format: DiagnosticFormat, is_coloured: bool)
 
 fn text(located: &Located, renderer: &Renderer) -> String {
     let entry = Entry::of(located);
-    let level = if entry.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+    let level = match entry.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Note => Level::NOTE,
+    };
     let mut group = Group::with_title(level.primary_title(printable(entry.message)).id(entry.code));
     let mut headers = None;
     if let Some(place) = &located.place {
@@ -117,6 +121,10 @@ fn github(entry: &Entry) -> String {
         .flatten()
         .map(|l| data(l))
         .collect();
-    let level = if entry.severity == Severity::Error { "error" } else { "warning" };
+    let level = match entry.severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Note => "notice",
+    };
     format!("::{level} {place}title={}::{}\n", entry.code, lines.join("%0A"))
 }

@@ -19,7 +19,14 @@ pub enum Format {
     Yaml,
 }
 
-pub fn write(plan: &UpdatePlan, format: Format, out: &mut dyn Write) -> io::Result<()> {
+/// How much the reports for people show.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Detail {
+    Summary,
+    Full,
+}
+
+pub fn write(plan: &UpdatePlan, format: Format, _detail: Detail, out: &mut dyn Write) -> io::Result<()> {
     match format {
         Format::Text => text::write(plan, out),
         Format::Markdown => markdown::write(plan, out),
