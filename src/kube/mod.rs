@@ -12,6 +12,7 @@ pub mod pod_security;
 mod quantity;
 pub mod schema;
 mod selector;
+pub mod strategic;
 pub mod validate;
 
 pub use dialect::{Dialect, Gate, Gates, KruiseVersion};

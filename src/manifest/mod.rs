@@ -3,10 +3,17 @@
 mod kinds;
 mod locate;
 mod object;
+pub mod operators;
+mod path_pattern;
 mod source;
+mod template;
+pub mod united;
 mod unreadable;
 
-pub use kinds::{CustomKind, KRUISE_GROUP, Kind, Template};
+pub use kinds::{KRUISE_GROUP, Kind, Lifetime};
 pub use locate::{Located, Place};
 pub use object::{Id, Object};
+pub use operators::CustomKind;
+pub use path_pattern::PathPattern;
 pub use source::{Parsed, Source};
+pub use template::Template;
