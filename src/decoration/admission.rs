@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 
+use super::spec::TargetPolicy;
 use super::{Decoration, stamp};
 use crate::diagnostic::{self, Code, Diagnostic, Findings, Severity};
+use crate::kube::merge_patch::{self, MetadataPatch, PatchPolicy};
 use crate::kube::schema::KubeVersion;
 use crate::kube::validate::Checker;
-use crate::kube::{Dialect, merge_patch, names, pod};
+use crate::kube::{Dialect, names, pod};
 use crate::value::{At, Path, Value};
 
 const SKIPPED: &str = "this entry is skipped";
@@ -14,18 +16,21 @@ const SKIPPED: &str = "this entry is skipped";
 pub fn admit(decoration: &Decoration, dialect: Dialect, findings: &mut Findings) {
     diagnostic::about(&decoration.subject, findings, |findings| {
         identity(decoration, findings);
-        let (spec, template) = (At::Root.key("spec"), &decoration.object["spec"]["template"]);
+        let spec = At::Root.key("spec");
+        let template = &decoration.object["spec"]["template"];
         let at = spec.key("template");
         let each = |field: &'static str| template[field].items().iter().enumerate();
         for (index, entry) in each("primaryContainers") {
             primary_container(entry, at.key("primaryContainers").index(index), dialect, findings);
         }
         for (index, entry) in each("metadata") {
-            metadata(entry, at.key("metadata").index(index), findings);
+            metadata(entry, &decoration.update_revision.metadata[index], at.key("metadata").index(index), findings);
         }
         let mut checker = Checker::for_policy(KubeVersion::V1_22, findings);
         for field in pod::CONTAINER_LISTS {
-            each(field).for_each(|(index, added)| container(added, at.key(field).index(index), &mut checker));
+            for (index, added) in each(field) {
+                container(added, at.key(field).index(index), &mut checker);
+            }
         }
         checker.volumes(&template["volumes"], at.key("volumes"));
         checker.tolerations(&template["tolerations"], at.key("tolerations"));
@@ -64,9 +69,9 @@ fn identity(decoration: &Decoration, findings: &mut Findings) {
 
 fn primary_container(entry: &Value, at: At, dialect: Dialect, findings: &mut Findings) {
     let mut checker = Checker::for_policy(KubeVersion::V1_22, findings);
-    let policy = entry["targetPolicy"].str_or("All");
+    let policy = TargetPolicy::of(entry);
     checker.expect_one_of(entry, at, "targetPolicy", &["All", "First", "Last", "ByName"], SKIPPED);
-    if policy == "ByName" && !entry.has("name") {
+    if policy == TargetPolicy::ByName && !entry.has("name") {
         checker.fault(at.key("name"), "`targetPolicy: ByName` needs a `name`");
     }
     for (index, mount) in entry["volumeMounts"].items().iter().enumerate() {
@@ -82,7 +87,8 @@ fn primary_container(entry: &Value, at: At, dialect: Dialect, findings: &mut Fin
             );
         }
     }
-    if policy != "ByName" && !entry["name"].is_zero() {
+    if policy != TargetPolicy::ByName && !entry["name"].is_zero() {
+        let policy = entry["targetPolicy"].str_or("All");
         let message = format!("`name` is ignored under `targetPolicy: {policy}`, so other containers may be patched");
         findings.push(
             Diagnostic::warning(Code::NameWithoutByName, message).at(at.key("name")).hint("set `targetPolicy: ByName`"),
@@ -90,11 +96,11 @@ fn primary_container(entry: &Value, at: At, dialect: Dialect, findings: &mut Fin
     }
 }
 
-fn metadata(entry: &Value, at: At, findings: &mut Findings) {
+fn metadata(entry: &Value, patch: &MetadataPatch, at: At, findings: &mut Findings) {
     let mut checker = Checker::for_policy(KubeVersion::V1_22, findings);
     checker.expect_one_of(entry, at, "patchPolicy", &["Retain", "Overwrite", "MergePatchJson"], SKIPPED);
     checker.annotations(&entry["annotations"], at.key("annotations"));
-    if entry["patchPolicy"].str() != "MergePatchJson" {
+    if patch.patch_policy != PatchPolicy::MergePatchJson {
         return;
     }
     if entry["labels"].has_children() {
@@ -102,7 +108,7 @@ fn metadata(entry: &Value, at: At, findings: &mut Findings) {
     }
     for (key, patch) in entry["annotations"].entries() {
         findings.extend(
-            merge_patch::doubt(patch.str()).map(|finding| finding.at(Path::from(at).key("annotations").key(key))),
+            merge_patch::check(patch.str()).map(|finding| finding.at(Path::from(at).key("annotations").key(key))),
         );
     }
 }

@@ -3,6 +3,7 @@
 mod admission;
 mod patch;
 mod revision;
+mod spec;
 pub mod stamp;
 
 use std::sync::Arc;
@@ -32,12 +33,14 @@ pub struct Decoration {
     pub subject: Arc<Subject>,
     /// The object as its author wrote it, less what does not decode.
     pub object: Value,
-    /// Nothing matches no Pod.
+    /// `None` matches no Pod.
     pub selector: Option<Selector>,
     /// Why matching crashes Kuperator, if a selector is malformed.
     pub bad_selector: Option<Diagnostic>,
     /// The Pods that get the present revision, if not all do.
     pub rolling_selector: Option<Selector>,
+    /// The number of Pods to hold back, if that is how it rolls out. A rolling selector overrides it.
+    pub partition: Option<usize>,
     /// The group in which only the heaviest apply, and this one's weight in it.
     pub group: Option<(Text, i64)>,
     pub update_revision: Arc<Revision>,
@@ -69,11 +72,14 @@ impl Decoration {
             object
         });
         let status = object.remove("status").unwrap_or_default();
-        let (name, spec) = (object["metadata"].name(), &object["spec"]);
+        let name = object["metadata"].name();
+        let spec = &object["spec"];
         let namespace = source.id.namespace_or(default_namespace);
         let update_revision =
             Arc::new(Revision::new(name, namespace, spec, status["collisionCount"].int().unwrap_or(0)));
-        let (strategy, rolling) = (&spec["injectStrategy"], &spec["updateStrategy"]["rollingUpdate"]["selector"]);
+        let strategy = &spec["injectStrategy"];
+        let rolling = &spec["updateStrategy"]["rollingUpdate"]["selector"];
+        let partition = spec["updateStrategy"]["rollingUpdate"]["partition"].int().filter(|_| rolling.is_null());
         let group = strategy["group"].as_str().filter(|group| !group.is_empty() && dialect.honours_proposals());
         let selectors = [(&spec["selector"], "spec.selector"), (rolling, "spec.updateStrategy.rollingUpdate.selector")];
         let bad_selector = selectors.into_iter().find_map(|(selector, at)| {
@@ -88,6 +94,7 @@ impl Decoration {
             selector: Selector::of(&spec["selector"]),
             bad_selector,
             rolling_selector: Selector::of(rolling),
+            partition: partition.map(|count| usize::try_from(count).unwrap_or(0)),
             group: group.map(|group| (group.into(), strategy["weight"].int().unwrap_or(0))),
             current: if status.has_children() {
                 status["currentRevision"].str().into()
@@ -98,12 +105,6 @@ impl Decoration {
             update_revision,
             object,
         }
-    }
-
-    /// The number of Pods to hold back, if that is how it rolls out.
-    pub fn partition(&self) -> Option<usize> {
-        let partition = self.object["spec"]["updateStrategy"]["rollingUpdate"]["partition"].int();
-        partition.filter(|_| self.rolling_selector.is_none()).map(|count| usize::try_from(count).unwrap_or(0))
     }
 
     /// Whether a new Pod gets the current revision instead of the present one.

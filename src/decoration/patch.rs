@@ -1,13 +1,16 @@
 //! Applies one revision of a decoration to a Pod.
 
 use super::Revision;
+use super::spec::{InjectPolicy, TargetPolicy};
 use crate::diagnostic::{Code, Diagnostic, Findings};
-use crate::kube::{Dialect, defaults, merge_patch, pod};
+use crate::kube::merge_patch::{self, MetadataPatch, PatchPolicy};
+use crate::kube::{Dialect, defaults, pod};
 use crate::value::{Path, Value};
 
 const TERMS: &str = "spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms";
 
-/// `original` is the Pod before any decoration. An error is a Pod that Kuperator does not create.
+/// In the order of `PatchPodDecoration`. `original` is the Pod before any decoration.
+/// An error is a Pod that Kuperator does not create.
 pub fn apply(
     pod: &mut Value,
     original: &Value,
@@ -17,14 +20,14 @@ pub fn apply(
 ) -> Result<(), Diagnostic> {
     let template = &revision.template;
     let mut patcher = Patcher { name: &revision.decoration, original, findings };
-    for entry in template["metadata"].items() {
+    for entry in &revision.metadata {
         patcher.metadata(pod, entry)?;
     }
     patcher.init_containers(pod.at("spec"), template["initContainers"].items());
-    for entry in template["primaryContainers"].items() {
-        patcher.primary_containers(pod.at("spec").each_mut("containers"), entry);
+    for (policy, entry) in &revision.primary_containers {
+        patcher.primary_containers(pod.at("spec").each_mut("containers"), *policy, entry);
     }
-    add_containers(pod.at("spec"), template["containers"].items());
+    add_containers(pod.at("spec"), &revision.containers);
     patcher.volumes(pod.at("spec"), template["volumes"].items());
     patcher.affinity(pod, &template["affinity"]);
     patcher.tolerations(pod.at("spec"), template["tolerations"].items());
@@ -34,15 +37,17 @@ pub fn apply(
     Ok(())
 }
 
-fn add_containers(spec: &mut Value, added: &[Value]) {
-    let placed = |policy: &'static str| {
-        added.iter().filter(move |container| container["injectPolicy"].str() == policy).cloned().map(|mut container| {
-            container.remove("injectPolicy");
-            container
-        })
+/// A container whose name is taken is added all the same (`ContainersPatch`).
+fn add_containers(spec: &mut Value, added: &[(InjectPolicy, Value)]) {
+    let placed = |wanted: InjectPolicy| {
+        added.iter().filter(move |(policy, _)| *policy == wanted).map(|(_, container)| container)
     };
-    let own = spec["containers"].items().iter().cloned();
-    let all: Value = placed("BeforePrimaryContainer").chain(own).chain(placed("AfterPrimaryContainer")).collect();
+    let own = spec["containers"].items();
+    let all: Value = placed(InjectPolicy::BeforePrimaryContainer)
+        .chain(own)
+        .chain(placed(InjectPolicy::AfterPrimaryContainer))
+        .cloned()
+        .collect();
     spec.set("containers", all);
 }
 
@@ -57,13 +62,13 @@ impl Patcher<'_> {
         self.findings.push(Diagnostic::warning(code, format!("PodDecoration {} {what}", self.name)).at(path));
     }
 
-    fn metadata(&mut self, pod: &mut Value, entry: &Value) -> Result<(), Diagnostic> {
-        for map in ["labels", "annotations"] {
-            for (key, value) in entry[map].entries() {
+    fn metadata(&mut self, pod: &mut Value, patch: &MetadataPatch) -> Result<(), Diagnostic> {
+        for (map, entries) in [("labels", &patch.labels), ("annotations", &patch.annotations)] {
+            for (key, value) in entries.entries() {
                 let path = || Path::dotted("metadata").key(map).key(key);
-                let new = match (entry["patchPolicy"].str(), pod["metadata"][map].get(key)) {
-                    ("Retain", None) | ("Overwrite", _) => value.clone(),
-                    ("Retain", Some(present))
+                let new = match (patch.patch_policy, pod["metadata"][map].get(key)) {
+                    (PatchPolicy::Retain, None) | (PatchPolicy::Overwrite, _) => value.clone(),
+                    (PatchPolicy::Retain, Some(present))
                         if present != value && self.original["metadata"][map].get(key).is_none() =>
                     {
                         self.warn(
@@ -73,7 +78,7 @@ impl Patcher<'_> {
                         );
                         continue;
                     }
-                    ("MergePatchJson", _) if map == "annotations" => {
+                    (PatchPolicy::MergePatchJson, _) if map == "annotations" => {
                         let present = &pod["metadata"][map][key];
                         if [present, value].iter().all(|text| text.str().trim_start().starts_with('[')) {
                             self.warn(
@@ -89,7 +94,7 @@ impl Patcher<'_> {
                         });
                         merged?.into()
                     }
-                    _ => continue,
+                    (PatchPolicy::Retain | PatchPolicy::MergePatchJson | PatchPolicy::Unknown, _) => continue,
                 };
                 pod::metadata_mut(pod).at(map).set(key, new);
             }
@@ -108,20 +113,23 @@ impl Patcher<'_> {
         }
     }
 
-    fn primary_containers(&mut self, containers: &mut [Value], entry: &Value) {
-        let (policy, count) = (entry["targetPolicy"].str(), containers.len());
+    fn primary_containers(&mut self, containers: &mut [Value], policy: TargetPolicy, entry: &Value) {
+        // Sidecars of earlier decorations count as well (`PrimaryContainerPatch`).
+        let count = containers.len();
         let targets = match policy {
-            "All" => 0..count,
-            "First" => 0..count.min(1),
-            "Last" => count.saturating_sub(1)..count,
-            "ByName" => containers.iter().position(|c| c.name() == entry.name()).map_or(0..0, |found| found..found + 1),
-            _ => 0..0,
+            TargetPolicy::All => 0..count,
+            TargetPolicy::First => 0..count.min(1),
+            TargetPolicy::Last => count.saturating_sub(1)..count,
+            TargetPolicy::ByName => {
+                containers.iter().position(|c| c.name() == entry.name()).map_or(0..0, |found| found..found + 1)
+            }
+            TargetPolicy::Unknown => 0..0,
         };
         for container in &mut containers[targets] {
             let name = container.name().to_owned();
-            if policy != "ByName" && self.original["spec"]["containers"].named(&name).is_none() {
+            if policy != TargetPolicy::ByName && self.original["spec"]["containers"].named(&name).is_none() {
                 let what =
-                    format!("patches `{name}`, an earlier decoration's sidecar, through `targetPolicy: {policy}`");
+                    format!("patches `{name}`, an earlier decoration's sidecar, through `targetPolicy: {policy:?}`");
                 self.warn(Code::PatchesSidecar, "spec.containers", what);
             }
             if let Some(image) = entry.get("image") {
@@ -151,7 +159,8 @@ impl Patcher<'_> {
             Some(replacement) => pod.at("spec").set("affinity", replacement.clone()),
             None => {}
         }
-        let (added, path) = (affinity["nodeSelectorTerms"].items(), Path::dotted(TERMS));
+        let added = affinity["nodeSelectorTerms"].items();
+        let path = Path::dotted(TERMS);
         if added.is_empty() {
             return;
         }
@@ -167,7 +176,8 @@ impl Patcher<'_> {
         path.write(pod, terms.into());
     }
 
-    /// Tolerations are keyed by `key` alone, and a decoration's last for a key is the one it uses.
+    /// Tolerations are keyed by `key` alone, and a decoration's last for a key is the one it uses
+    /// (`MergeWithOverwriteTolerations`).
     fn tolerations(&mut self, spec: &mut Value, added: &[Value]) {
         for (index, toleration) in added.iter().enumerate() {
             let key = toleration["key"].str();
@@ -195,13 +205,13 @@ impl Patcher<'_> {
 /// Replaces the last entry of each name that the list had, and appends the rest. Gives the replaced pairs.
 fn merge_by_name<'a>(parent: &mut Value, list: &str, entries: &'a [Value]) -> Vec<(Value, &'a Value)> {
     let known = parent[list].items().len();
-    let merge = |entry: &'a Value| {
+    let mut replaced = Vec::new();
+    for entry in entries {
         let items = parent.at(list).items_mut();
-        let Some(present) = items[..known].iter_mut().rfind(|present| present.name() == entry.name()) else {
-            items.push(entry.clone());
-            return None;
-        };
-        Some((std::mem::replace(present, entry.clone()), entry))
-    };
-    entries.iter().filter_map(merge).collect()
+        match items[..known].iter_mut().rfind(|present| present.name() == entry.name()) {
+            Some(present) => replaced.push((std::mem::replace(present, entry.clone()), entry)),
+            None => items.push(entry.clone()),
+        }
+    }
+    replaced
 }

@@ -1,7 +1,9 @@
 //! What a decoration applies at one point in its history, and the name that Kuperator gives it.
 
+use super::spec::{InjectPolicy, TargetPolicy};
 use super::{GROUP, KIND};
 use crate::diagnostic::{self, Findings};
+use crate::kube::merge_patch::MetadataPatch;
 use crate::kube::schema::{self, KubeVersion};
 use crate::kube::{Dialect, defaults, names, pod};
 use crate::manifest::Object;
@@ -25,6 +27,11 @@ pub struct Revision {
     pub weight: i64,
     /// As its author wrote it, with each item's policy filled in.
     pub template: Value,
+    pub(super) metadata: Vec<MetadataPatch>,
+    /// Each entry of `primaryContainers`.
+    pub(super) primary_containers: Vec<(TargetPolicy, Value)>,
+    /// Each entry of `containers`, as a plain container.
+    pub(super) containers: Vec<(InjectPolicy, Value)>,
 }
 
 impl Revision {
@@ -37,7 +44,22 @@ impl Revision {
         }
         let weight = spec["weight"].int().unwrap_or(0);
         let name = name(decoration, &names::revision_hash(&data(&template, weight), collisions));
-        Revision { name, decoration: decoration.into(), namespace: namespace.into(), weight, template }
+        let primary = |entry: &Value| (TargetPolicy::of(entry), entry.clone());
+        let sidecar = |entry: &Value| {
+            let mut container = entry.clone();
+            container.remove("injectPolicy");
+            (InjectPolicy::of(entry), container)
+        };
+        Revision {
+            name,
+            decoration: decoration.into(),
+            namespace: namespace.into(),
+            weight,
+            metadata: MetadataPatch::all_in(&template["metadata"]),
+            primary_containers: template["primaryContainers"].items().iter().map(primary).collect(),
+            containers: template["containers"].items().iter().map(sidecar).collect(),
+            template,
+        }
     }
 
     fn owner(object: &Object) -> Option<&Value> {
@@ -77,11 +99,14 @@ impl Revision {
     }
 }
 
+/// The text that the name is a hash of (`getPodDecorationPatch`). Only ports have defaults, which the CRD gives them.
 fn data(template: &Value, weight: i64) -> String {
     let mut template = template.clone();
     for list in pod::CONTAINER_LISTS {
         let ports = template.each_mut(list).iter_mut().flat_map(|container| container.each_mut("ports"));
-        ports.for_each(|port| defaults::fill(port, "ports", &[]));
+        for port in ports {
+            defaults::fill(port, "ports", &[]);
+        }
     }
     let mut spec = schema::encode(&object! { "template" => template, "weight" => weight }, CONTENT, KubeVersion::V1_22);
     spec.at("template").set("$patch", "replace");

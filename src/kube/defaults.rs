@@ -42,14 +42,18 @@ pub fn fill(value: &mut Value, field: &str, skip: &[&str]) {
 
 fn fill_within(value: &mut Value, field: &str, parent: &str, skip: &[&str]) {
     if value.is_list() {
-        value.items_mut().iter_mut().for_each(|item| fill_within(item, field, parent, skip));
+        for item in value.items_mut() {
+            fill_within(item, field, parent, skip);
+        }
     } else if value.is_map() && !skip.contains(&field) {
         for (key, default) in defaults(value, field, parent) {
             if value[key].is_null() || (value[key].is_zero() && !zero_is_set(key)) {
                 value.set(key, default);
             }
         }
-        value.entries_mut().iter_mut().for_each(|(key, child)| fill_within(child, key, field, skip));
+        for (key, child) in value.entries_mut() {
+            fill_within(child, key, field, skip);
+        }
     }
 }
 

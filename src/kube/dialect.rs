@@ -1,48 +1,60 @@
-//! What `--as-released` and `--feature-gates` decide.
+//! What `--as-released`, `--kruise-version` and `--feature-gates` decide.
 
+use super::kruise_version::{KruiseFeature, KruiseVersion, KubeVersion};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 
+/// Which upstream to follow. By default: Kruise's main branch just after 1.9.0, with the proposals, and without
+/// upstream's needless refusals.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Dialect {
-    /// With the proposals, and without upstream's needless refusals.
-    #[default]
-    Extended,
-    AsReleased,
-}
-
-/// A release of Kruise to follow.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
-pub enum KruiseVersion {
-    #[value(name = "1.6")]
-    V1_6,
-    #[value(name = "1.7")]
-    V1_7,
-    #[value(name = "1.8")]
-    V1_8,
-    #[value(name = "1.9")]
-    V1_9,
+pub struct Dialect {
+    is_as_released: bool,
+    kruise: Option<KruiseVersion>,
 }
 
 impl Dialect {
-    pub fn new(is_as_released: bool, _kruise: Option<KruiseVersion>) -> Dialect {
-        if is_as_released { Dialect::AsReleased } else { Dialect::Extended }
+    pub fn new(is_as_released: bool, kruise: Option<KruiseVersion>) -> Dialect {
+        Dialect { is_as_released, kruise }
     }
 
     pub fn honours_proposals(self) -> bool {
-        self == Dialect::Extended
+        !self.is_as_released
     }
 
     pub fn keeps_newer_fields(self) -> bool {
-        self == Dialect::Extended
+        !self.is_as_released
     }
 
     pub fn decorates_every_kind(self) -> bool {
-        self == Dialect::Extended
+        !self.is_as_released
+    }
+
+    /// The release of Kruise that was asked for, if one was.
+    pub fn kruise(self) -> Option<KruiseVersion> {
+        self.kruise
+    }
+
+    /// `Kruise 1.7`, or `Kruise` if no release was asked for.
+    pub fn kruise_name(self) -> String {
+        self.kruise.map_or("Kruise".into(), |version| format!("Kruise {version}"))
+    }
+
+    pub fn has(self, feature: KruiseFeature) -> bool {
+        self.kruise.is_none_or(|version| feature.since().is_some_and(|since| since <= version))
+    }
+
+    /// The Kubernetes types that Kruise is built with.
+    pub fn kruise_types(self) -> KubeVersion {
+        self.kruise.unwrap_or(KruiseVersion::V1_9).kube_version()
+    }
+
+    /// Whether a gate is on, and this release of Kruise has it at all.
+    pub fn is_on(self, gate: Gate, gates: &Gates) -> bool {
+        gates.is_on(gate) && gate.feature().is_none_or(|feature| self.has(feature))
     }
 
     /// A finding for a policy that upstream refuses although it would do no harm.
     pub fn harmless_refusal(self, code: Code, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::new(if self == Dialect::AsReleased { Severity::Error } else { Severity::Warning }, code, message)
+        Diagnostic::new(if self.is_as_released { Severity::Error } else { Severity::Warning }, code, message)
     }
 
     /// The warning that a policy uses `field`, which `project` never shipped.
@@ -64,10 +76,15 @@ pub enum Gate {
     TemplateNoDefaults,
     PartitionRollback,
     MaxUnavailableStatefulSet,
+    StartOrdinal,
+    BudgetOnDelete,
+    BudgetOnUpdate,
+    BudgetOnResize,
+    SidecarTerminator,
 }
 
 impl Gate {
-    pub const NAMES: [(&str, Gate); 8] = [
+    pub const NAMES: [(&str, Gate); 13] = [
         ("SidecarSetPatchPodMetadataDefaultsAllowed", Gate::PatchMetadataWithoutWhitelist),
         ("EnableSortSidecarContainerByName", Gate::SortSidecars),
         ("InPlaceUpdateEnvFromMetadata", Gate::EnvFromMetadata),
@@ -76,7 +93,30 @@ impl Gate {
         ("TemplateNoDefaults", Gate::TemplateNoDefaults),
         ("CloneSetPartitionRollback", Gate::PartitionRollback),
         ("MaxUnavailableStatefulSet", Gate::MaxUnavailableStatefulSet),
+        ("StatefulSetStartOrdinal", Gate::StartOrdinal),
+        ("PodUnavailableBudgetDeleteGate", Gate::BudgetOnDelete),
+        ("PodUnavailableBudgetUpdateGate", Gate::BudgetOnUpdate),
+        ("InPlacePodVerticalScaling", Gate::BudgetOnResize),
+        ("SidecarTerminator", Gate::SidecarTerminator),
     ];
+
+    /// What a release needs to have this gate, if not all do.
+    fn feature(self) -> Option<KruiseFeature> {
+        match self {
+            Gate::SortSidecars => Some(KruiseFeature::SortedSidecars),
+            Gate::VerticalScaling | Gate::BudgetOnResize => Some(KruiseFeature::VerticalScaling),
+            Gate::RecreateOnClaimChange => Some(KruiseFeature::RecreateOnClaimChange),
+            Gate::StartOrdinal => Some(KruiseFeature::StartOrdinal),
+            Gate::PatchMetadataWithoutWhitelist
+            | Gate::EnvFromMetadata
+            | Gate::TemplateNoDefaults
+            | Gate::PartitionRollback
+            | Gate::MaxUnavailableStatefulSet
+            | Gate::BudgetOnDelete
+            | Gate::BudgetOnUpdate
+            | Gate::SidecarTerminator => None,
+        }
+    }
 }
 
 /// The gates that were set; the last setting of each counts.
@@ -85,6 +125,7 @@ pub struct Gates(pub Vec<(Gate, bool)>);
 
 impl Gates {
     pub fn is_on(&self, gate: Gate) -> bool {
-        self.0.iter().rfind(|(set, _)| *set == gate).map_or(gate == Gate::EnvFromMetadata, |(_, is_on)| *is_on)
+        let by_default = matches!(gate, Gate::EnvFromMetadata | Gate::BudgetOnDelete);
+        self.0.iter().rfind(|(set, _)| *set == gate).map_or(by_default, |(_, is_on)| *is_on)
     }
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::de::{Deserialize, Deserializer, Error};
+
 use crate::value::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,6 +19,7 @@ pub enum Rounding {
 }
 
 impl IntOrPercent {
+    pub const ZERO: IntOrPercent = IntOrPercent::Count(0);
     pub const EXPECTED: &str = "must be a whole number from 0, or digits followed by `%`";
 
     pub fn parse(value: &Value) -> Option<IntOrPercent> {
@@ -40,11 +43,26 @@ impl IntOrPercent {
         }
     }
 
-    /// As a Kruise partition: rounding alone never holds back all of several Pods.
+    pub fn is_zero(self) -> bool {
+        matches!(self, IntOrPercent::Count(0) | IntOrPercent::Percent(0))
+    }
+
+    pub fn is_above_100_percent(self) -> bool {
+        matches!(self, IntOrPercent::Percent(101..))
+    }
+
+    /// As a Kruise partition: rounding alone never holds back all of several Pods (`CalculatePartitionReplicas`).
     pub fn partition_of(self, total: usize) -> usize {
         let held = self.of(total, Rounding::Up);
         let spares_one = matches!(self, IntOrPercent::Percent(percent) if percent != 100) && held == total && total > 1;
         if spares_one { total - 1 } else { held.min(total) }
+    }
+}
+
+impl<'de> Deserialize<'de> for IntOrPercent {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<IntOrPercent, D::Error> {
+        let value = Value::deserialize(deserializer)?;
+        IntOrPercent::parse(&value).ok_or_else(|| D::Error::custom(format!("it {}", IntOrPercent::EXPECTED)))
     }
 }
 

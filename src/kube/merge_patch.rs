@@ -5,12 +5,42 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
 use crate::value::Value;
 use crate::value::json::{self, Layout};
+
+/// How a policy's label or annotation meets one that the Pod has.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+pub enum PatchPolicy {
+    #[default]
+    #[serde(alias = "")]
+    Retain,
+    Overwrite,
+    MergePatchJson,
+    /// Both upstreams admit any word, and then skip the patch.
+    #[serde(other)]
+    Unknown,
+}
+
+/// An entry of a SidecarSet's `patchPodMetadata`, or of a PodDecoration's `metadata`.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct MetadataPatch {
+    pub patch_policy: PatchPolicy,
+    pub labels: Value,
+    pub annotations: Value,
+}
+
+impl MetadataPatch {
+    /// From a list whose types have been checked.
+    pub fn all_in(list: &Value) -> Vec<MetadataPatch> {
+        list.items().iter().map(|entry| entry.decode().unwrap_or_default()).collect()
+    }
+}
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Error {
@@ -35,7 +65,7 @@ pub fn apply(present: &Value, patch: &str) -> Result<String, Error> {
 }
 
 /// A warning for a patch that admission accepts but that cannot be merged.
-pub fn doubt(patch: &str) -> Option<Diagnostic> {
+pub fn check(patch: &str) -> Option<Diagnostic> {
     let message = "this is not a JSON object or array, so a Pod that already has the annotation is refused";
     parse_patch(patch).is_none().then(|| Diagnostic::warning(Code::UnknownValue, message))
 }
@@ -46,13 +76,17 @@ fn parse_patch(text: &str) -> Option<&RawValue> {
 
 fn parse(text: &str) -> Option<&RawValue> {
     let mut depth = 0usize;
-    let mut brackets = characters(text).filter(|(_, is_quoted)| !is_quoted).map(|(character, _)| character);
-    let is_shallow = brackets.all(|character| {
-        depth =
-            depth.saturating_add_signed(isize::from("[{".contains(character)) - isize::from("]}".contains(character)));
-        depth <= limits::NESTING
-    });
-    serde_json::from_str(text).ok().filter(|_| is_shallow)
+    for (character, is_quoted) in characters(text) {
+        match character {
+            '[' | '{' if !is_quoted => depth += 1,
+            ']' | '}' if !is_quoted => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > limits::NESTING {
+            return None;
+        }
+    }
+    serde_json::from_str(text).ok()
 }
 
 /// Each character, and whether it is inside a string.

@@ -4,6 +4,7 @@ pub mod defaults;
 mod dialect;
 pub mod image;
 mod int_or_percent;
+mod kruise_version;
 pub mod labels;
 pub mod merge_patch;
 pub mod names;
@@ -15,7 +16,8 @@ mod selector;
 pub mod strategic;
 pub mod validate;
 
-pub use dialect::{Dialect, Gate, Gates, KruiseVersion};
+pub use dialect::{Dialect, Gate, Gates};
 pub use int_or_percent::{IntOrPercent, Rounding};
+pub use kruise_version::{KruiseFeature, KruiseVersion};
 pub use quantity::Quantity;
 pub use selector::Selector;

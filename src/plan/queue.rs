@@ -24,7 +24,7 @@ pub struct Queue {
 impl Queue {
     /// `pods` and `fleet` are in listing order. `terms` are the scatter terms.
     pub fn new(pods: &[&Pod], fleet: &[&Pod], strategy: &Value, terms: Vec<(String, String)>) -> Queue {
-        let priority = Priority::of(&strategy["priorityStrategy"]);
+        let priority: Priority = strategy["priorityStrategy"].decode().unwrap_or_default();
         let keys: Vec<_> = pods.iter().map(|pod| (priority.rank(&pod.labels), pod.health(), pod.seniority())).collect();
         let mut positions: Vec<usize> = (0..pods.len()).collect();
         positions.sort_by_key(|&position| &keys[position]);

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{History, Revision, SidecarSet};
+use super::{History, Partition, Revision, SidecarSet};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::kube::{IntOrPercent, Selector};
+use crate::kube::IntOrPercent;
 use crate::value::Value;
 
 const PARTITION: &str = "spec.updateStrategy.partition";
@@ -46,28 +46,22 @@ pub struct Chooser {
     pub latest: Arc<Revision>,
     /// The pinned revision, or for `execUpdateStrategy` without a pin, the previous one.
     pub older: Option<Result<Arc<Revision>, Diagnostic>>,
-    update_selector: Option<Selector>,
     /// The highest draw that the quota holds back.
     last_held_draw: Option<f64>,
 }
 
 impl Chooser {
     pub fn new(set: SidecarSet, history: &History) -> Chooser {
-        let older = match set.pin() {
-            Value::Null => history.previous(&set).filter(|_| set.execs_update_strategy).map(Ok),
-            _ => Some(history.pinned(&set)),
+        let older = match &set.pin {
+            None => history.previous(&set).filter(|_| set.execs_update_strategy).map(Ok),
+            Some(_) => Some(history.pinned(&set)),
         };
-        let update_selector = Selector::of(&set.update_strategy()["selector"]);
-        Chooser { latest: history.latest(&set), older, update_selector, last_held_draw: None, set }
-    }
-
-    fn partition(&self) -> &Value {
-        &self.set.update_strategy()["partition"]
+        Chooser { latest: history.latest(&set), older, last_held_draw: None, set }
     }
 
     /// Whether a Pod's revision depends on the other Pods of the run.
     pub fn has_quota(&self) -> bool {
-        self.set.execs_update_strategy && self.older.is_some() && !self.partition().is_zero()
+        self.set.execs_update_strategy && self.older.is_some() && self.set.update.partition.is_set()
     }
 
     /// Fills the quota, given what was chosen for every matched Pod while it was empty.
@@ -75,13 +69,24 @@ impl Chooser {
         let draw = |choice: &Choice| if let Choice::Quota { draw, .. } = choice { Some(*draw) } else { None };
         let mut draws: Vec<f64> = choices.iter().filter_map(draw).collect();
         draws.sort_by(f64::total_cmp);
-        draws.truncate(IntOrPercent::parse(self.partition()).map_or(0, |amount| amount.partition_of(choices.len())));
+        draws.truncate(self.set.update.held_pods(choices.len(), self.set.dialect));
         self.last_held_draw = draws.last().copied();
     }
 
+    /// Follows `getSuitableRevisionSidecarSet`, and for `execUpdateStrategy` its proposal.
     pub fn choose(
         &self,
         labels: &Value,
+        unit: Unit,
+        draw: impl Fn() -> f64,
+    ) -> Result<(&Arc<Revision>, Choice), Diagnostic> {
+        let is_selected = self.set.update.selector.as_ref().is_none_or(|selector| selector.matches(labels));
+        self.choose_for(is_selected, unit, draw)
+    }
+
+    fn choose_for(
+        &self,
+        is_selected: bool,
         unit: Unit,
         draw: impl Fn() -> f64,
     ) -> Result<(&Arc<Revision>, Choice), Diagnostic> {
@@ -90,11 +95,11 @@ impl Chooser {
             None => return Ok((&self.latest, if execs { Choice::NoOlderRevision } else { Choice::Unpinned })),
             Some(older) => older.as_ref().map_err(Clone::clone)?,
         };
-        let choice = if !execs && self.set.pin()["policy"].str() != "Partial" {
+        let choice = if !execs && !self.set.is_partial() {
             Choice::Pinned
-        } else if !execs && self.set.update_strategy()["paused"].is_true() {
+        } else if !execs && self.set.update.is_paused {
             Choice::UpdatePaused
-        } else if self.update_selector.as_ref().is_some_and(|selector| !selector.matches(labels)) {
+        } else if !is_selected {
             Choice::OutsideSelector
         } else if execs && unit == Unit::Pod && self.has_quota() {
             let draw = draw();
@@ -107,13 +112,20 @@ impl Chooser {
 
     fn by_percentage(&self, draw: impl Fn() -> f64) -> Result<Choice, Diagnostic> {
         let refuse =
-            |message: &str, hint: &str| Err(self.set.fault(Code::InjectionRefused, message).at(PARTITION).hint(hint));
-        match self.partition() {
-            Value::Str(text) => match text.strip_suffix('%').and_then(|number| number.parse().ok()) {
+            |message: &str, hint: &str| Err(self.set.error(Code::InjectionRefused, message).at(PARTITION).hint(hint));
+        match &self.set.update.partition {
+            Partition::Valid(IntOrPercent::Percent(percent)) => {
+                Ok(Choice::Drawn { draw: draw(), percent: *percent as f64 })
+            }
+            // Injection reads fractions too, which admission lets through under NotUpdate (`selectRevisionRandomly`).
+            Partition::Malformed(Value::Str(text)) => match text
+                .strip_suffix('%')
+                .and_then(|number| number.parse().ok())
+            {
                 Some(percent) => Ok(Choice::Drawn { draw: draw(), percent }),
                 None => refuse("Kruise refuses every Pod, as this partition is no percentage", "write it like `30%`"),
             },
-            count if self.set.execs_update_strategy && !count.is_zero() => refuse(
+            count if self.set.execs_update_strategy && count.is_set() => refuse(
                 "a partition that counts Pods cannot be applied to a template, whose replicas all agree",
                 "write it as a percentage, or use `podgraft pods`",
             ),
@@ -130,15 +142,18 @@ impl Chooser {
             Some(Err(_)) => return "nothing: they are refused, as the pin does not resolve".into(),
             Some(Ok(older)) => &older.name,
         };
-        let outside =
-            self.update_selector.as_ref().map_or(String::new(), |_| format!("; {older} outside the update selector"));
-        let unselected = Chooser { update_selector: None, ..self.clone() };
-        match unselected.choose(&Value::Null, Unit::Pod, || 0.0) {
+        let outside = self
+            .set
+            .update
+            .selector
+            .as_ref()
+            .map_or(String::new(), |_| format!("; {older} outside the update selector"));
+        match self.choose_for(true, Unit::Pod, || 0.0) {
             Ok((_, Choice::Drawn { percent, .. })) => {
                 format!("the pinned {older} with a chance of {}%, else {latest}{outside}", percent.clamp(0.0, 100.0))
             }
             Ok((_, Choice::Quota { .. })) => {
-                format!("{older} up to the partition {}, else {latest}{outside}", self.partition())
+                format!("{older} up to the partition {}, else {latest}{outside}", self.set.update.partition)
             }
             Ok((_, choice)) if choice.takes_older() => format!("the pinned {older}, not {latest}"),
             Ok(_) => format!("{latest}{outside}"),

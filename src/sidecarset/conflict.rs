@@ -1,22 +1,22 @@
 //! What two sets that may match one Pod must not have in common.
 
-use super::SidecarSet;
+use super::{Revision, SidecarSet};
 use crate::diagnostic::{Code, Findings};
+use crate::kube::merge_patch::PatchPolicy;
 use crate::kube::{Selector, pod};
-use crate::value::{Path, Value};
+use crate::value::Path;
 
-/// Reports, at `set`, where it clashes with `other`.
+/// Reports, at `set`, where it clashes with `other` (`validateSidecarConflict`).
 pub fn check_conflicts(set: &SidecarSet, other: &SidecarSet, findings: &mut Findings) {
-    let mut clashes = clashes(&set.update_revision.stored, &other.update_revision.stored).peekable();
-    if clashes.peek().is_none() || !may_overlap(set, other) {
+    let clashes = clashes(&set.update_revision, &other.update_revision);
+    if clashes.is_empty() || !may_overlap(set, other) {
         return;
     }
-    findings.extend(clashes.map(|(path, what)| {
+    for (path, what) in clashes {
         let message = format!("SidecarSet {} may match the same Pods, and {what}", other.name);
-        set.fault(Code::PolicyConflict, message)
-            .at(path)
-            .hint("rename it, or give the sets selectors that exclude each other")
-    }));
+        let hint = "rename it, or give the sets selectors that exclude each other";
+        findings.push(set.error(Code::PolicyConflict, message).at(path).hint(hint));
+    }
 }
 
 fn may_overlap(a: &SidecarSet, b: &SidecarSet) -> bool {
@@ -30,33 +30,34 @@ fn may_overlap(a: &SidecarSet, b: &SidecarSet) -> bool {
         || are_disjoint(&a.namespace_selector, &b.namespace_selector))
 }
 
-fn clashes<'a>(ours: &'a Value, theirs: &'a Value) -> impl Iterator<Item = (Path, String)> + 'a {
-    let each = move |list: &'static str| {
-        ours[list]
-            .items()
-            .iter()
-            .enumerate()
-            .map(move |(index, item)| (move || Path::dotted("spec").key(list).index(index), list, item))
-    };
-    let containers = pod::CONTAINER_LISTS.into_iter().flat_map(each).filter_map(|(path, list, container)| {
-        let name = theirs[list].named(container.name())?.name();
-        Some((path().key("name"), format!("also has a container `{name}`")))
-    });
-    let volumes = each("volumes").filter_map(|(path, list, volume)| {
-        let name = theirs[list].named(volume.name()).filter(|other| *other != volume)?.name();
-        Some((path(), format!("has a different volume `{name}`")))
-    });
-    let annotations = each("patchPodMetadata").flat_map(move |(path, list, patch)| {
-        let contests = move |other: &Value, key: &str| {
-            let policies = [patch, other].map(|patch| patch["patchPolicy"].str());
-            other["annotations"].has(key) && !policies.contains(&"Retain") && policies.contains(&"Overwrite")
-        };
-        let contested = patch["annotations"]
-            .entries()
-            .iter()
-            .filter(move |(key, _)| theirs[list].items().iter().any(|o| contests(o, key)));
-        contested
-            .map(move |(key, _)| (path().key("annotations").key(key), format!("also writes the annotation `{key}`")))
-    });
-    containers.chain(volumes).chain(annotations)
+fn clashes(ours: &Revision, theirs: &Revision) -> Vec<(Path, String)> {
+    let path = |list: &str, index: usize| Path::dotted("spec").key(list).index(index);
+    let mut clashes = Vec::new();
+    for list in pod::CONTAINER_LISTS {
+        for (index, container) in ours.stored[list].items().iter().enumerate() {
+            if theirs.stored[list].named(container.name()).is_some() {
+                clashes.push((path(list, index).key("name"), format!("also has a container `{}`", container.name())));
+            }
+        }
+    }
+    for (index, volume) in ours.stored["volumes"].items().iter().enumerate() {
+        if theirs.stored["volumes"].named(volume.name()).is_some_and(|other| other != volume) {
+            clashes.push((path("volumes", index), format!("has a different volume `{}`", volume.name())));
+        }
+    }
+    for (index, patch) in ours.patches.iter().enumerate() {
+        for (key, _) in patch.annotations.entries() {
+            let mut rivals = theirs.patches.iter().filter(|other| other.annotations.has(key));
+            if rivals.any(|other| contest(patch.patch_policy, other.patch_policy)) {
+                let at = path("patchPodMetadata", index).key("annotations").key(key);
+                clashes.push((at, format!("also writes the annotation `{key}`")));
+            }
+        }
+    }
+    clashes
+}
+
+/// Whether the order of two patches of one annotation would matter to Kruise.
+fn contest(a: PatchPolicy, b: PatchPolicy) -> bool {
+    ![a, b].contains(&PatchPolicy::Retain) && [a, b].contains(&PatchPolicy::Overwrite)
 }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Revision, SidecarSet};
+use super::{PinTarget, Revision, SidecarSet};
 use crate::diagnostic::{Code, Diagnostic, some_of};
-use crate::value::{Text, Value};
+use crate::value::Text;
 
 /// The revisions of all sets, oldest first.
 #[derive(Clone, Default)]
@@ -38,7 +38,7 @@ impl History {
     }
 
     /// The set's present revision as Kruise stores it: under the name, and failing its own the version, of an
-    /// identical earlier one.
+    /// identical earlier one (`registerLatestRevision`).
     pub fn latest(&self, set: &SidecarSet) -> Arc<Revision> {
         let Some(same) = self.of(set).into_iter().rfind(|earlier| earlier.has_data_of(&set.update_revision)) else {
             return set.update_revision.clone();
@@ -60,7 +60,7 @@ impl History {
 
     /// Whether the set's pin resolves before the set is stored, as admission demands.
     pub fn had_pin(&self, set: &SidecarSet) -> bool {
-        self.find(set.pin(), self.of(set)).is_some()
+        self.find(set, self.of(set)).is_some()
     }
 
     /// The pinned revision once the set is stored, which may have moved a version label.
@@ -69,37 +69,63 @@ impl History {
         let mut own = self.of(set);
         own.retain(|earlier| !earlier.has_data_of(&latest));
         own.push(&latest);
-        match self.find(set.pin(), own.clone()) {
+        match self.find(set, own.clone()) {
             Some(found) if found.has_data_of(&latest) && own.iter().any(|ours| ours.set == found.set) => Ok(latest),
             Some(found) => Ok(found.clone()),
             None => Err(self.unresolved(set, &own)),
         }
     }
 
-    fn find<'a>(&'a self, pin: &Value, own: Vec<&'a Arc<Revision>>) -> Option<&'a Arc<Revision>> {
-        match pin["revisionName"].as_str() {
-            Some(name) => self.all().chain(own).rfind(|revision| revision.name == name),
-            None => own.into_iter().rfind(|r| !r.version.is_empty() && r.version == pin["customVersion"].str()),
+    /// The revisions with different content that the set's pinned `customVersion` names, oldest first.
+    pub fn namesakes_of_pin<'a>(&'a self, set: &'a SidecarSet) -> Vec<&'a Arc<Revision>> {
+        let Some(PinTarget::CustomVersion(version)) = target(set) else { return Vec::new() };
+        let mut found: Vec<&Arc<Revision>> = Vec::new();
+        for revision in self.of(set).into_iter().chain([&set.update_revision]) {
+            // Storing the same content again moves its version label (`updateCustomVersionLabel`).
+            if !revision.version.is_empty() {
+                found.retain(|earlier| !earlier.has_data_of(revision));
+            }
+            if revision.version == *version {
+                found.push(revision);
+            }
+        }
+        found
+    }
+
+    /// Of several revisions with one version, Kruise takes the newest (`getControllerRevision`).
+    fn find<'a>(&'a self, set: &SidecarSet, own: Vec<&'a Arc<Revision>>) -> Option<&'a Arc<Revision>> {
+        match target(set)? {
+            PinTarget::RevisionName(name) => self.all().chain(own).rfind(|revision| revision.name == name),
+            PinTarget::CustomVersion(version) => {
+                own.into_iter().rfind(|r| !r.version.is_empty() && r.version == version)
+            }
         }
     }
 
     fn unresolved(&self, set: &SidecarSet, own: &[&Arc<Revision>]) -> Diagnostic {
-        let field = if set.pin().has("revisionName") { "revisionName" } else { "customVersion" };
+        let (field, wanted) = match target(set) {
+            Some(PinTarget::RevisionName(name)) => ("revisionName", name.as_str()),
+            Some(PinTarget::CustomVersion(version)) => ("customVersion", version.as_str()),
+            None => ("customVersion", ""),
+        };
         let describe = |revision: &&Arc<Revision>| match revision.version.as_str() {
             "" => revision.name.clone(),
             version => Text::from(format!("{} (version {version})", revision.name)),
         };
         let known: Vec<Text> = own.iter().rev().map(describe).collect();
-        let message =
-            format!("no revision has the {field} `{}`; known: {}", set.pin()[field].str(), some_of(&known, 12));
+        let message = format!("no revision has the {field} `{wanted}`; known: {}", some_of(&known, 12));
         let hint = if self.had_pin(set) {
             "only the version changed, so Kruise relabels that revision; change the content too, or pin by revisionName"
         } else {
             "supply it with --history: an older copy of this file, a folder filled by `podgraft revision --save`, or \
              `kubectl get controllerrevisions -n kruise-system -o yaml`"
         };
-        set.fault(Code::UnknownRevision, message)
+        set.error(Code::UnknownRevision, message)
             .at(format!("spec.injectionStrategy.revision.{field}").as_str())
             .hint(hint)
     }
+}
+
+fn target(set: &SidecarSet) -> Option<&PinTarget> {
+    set.pin.as_ref()?.target.as_ref()
 }

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use super::{Revision, Sidecar, SidecarSet, annotations, is_injected};
 use crate::diagnostic::{Code, Diagnostic, Findings};
-use crate::kube::{Gate, Gates, defaults, merge_patch, pod};
+use crate::kube::merge_patch::{self, PatchPolicy};
+use crate::kube::{Gate, Gates, KruiseFeature, defaults, pod};
 use crate::value::{Path, Value};
 
 #[derive(Clone, Copy)]
@@ -28,6 +29,7 @@ pub fn inject(
     gates: &Gates,
     findings: &mut Findings,
 ) -> Result<(), Diagnostic> {
+    let dialect = injections.first().map(|injection| injection.set.dialect).unwrap_or_default();
     patch_annotations(pod, injections, findings)?;
 
     let names: Vec<&str> =
@@ -35,7 +37,7 @@ pub fn inject(
     let mut built = Vec::new();
     for &Injection { set, revision } in injections {
         for sidecar in revision.sidecars() {
-            let containers = sidecar.build(pod, &names).map_err(|why| {
+            let containers = sidecar.build(pod, &names, dialect).map_err(|why| {
                 let message =
                     format!("the resourcesPolicy of `{}` in SidecarSet {} fails: {why}", sidecar.name(), set.name);
                 Diagnostic::error(Code::InjectionRefused, message).at("spec.containers")
@@ -44,15 +46,24 @@ pub fn inject(
         }
     }
     let (mut init, mut regular): (Vec<Built>, Vec<Built>) = built.into_iter().partition(|built| built.sidecar.is_init);
+    // Init containers always go by name (`buildSidecars`).
     init.sort_by(|a, b| a.container.name().cmp(b.container.name()));
-    if gates.is_on(Gate::SortSidecars) {
+    if dialect.is_on(Gate::SortSidecars, gates) {
         regular.sort_by(|a, b| a.container.name().cmp(b.container.name()));
     }
 
     let spec = pod.at("spec");
     place(spec, "containers", regular, findings);
-    place(spec, "initContainers", init, findings);
-    injections.iter().for_each(|injection| add_volumes(spec, injection, claims, findings));
+    if dialect.has(KruiseFeature::InitContainerPolicies) {
+        place(spec, "initContainers", init, findings);
+    } else {
+        for built in init {
+            spec.at("initContainers").push(built.container);
+        }
+    }
+    for injection in injections {
+        add_volumes(spec, injection, claims, findings);
+    }
     add_pull_secrets(spec, injections);
     annotations::write(pod, injections)
 }
@@ -60,26 +71,26 @@ pub fn inject(
 fn patch_annotations(pod: &mut Value, injections: &[Injection], findings: &mut Findings) -> Result<(), Diagnostic> {
     let original = pod::annotations(pod).clone();
     for Injection { set, revision } in injections {
-        for patch in revision.content["patchPodMetadata"].items() {
-            for (key, value) in patch["annotations"].entries() {
+        for patch in &revision.patches {
+            for (key, value) in patch.annotations.entries() {
                 let present = pod::annotations(pod).get(key);
-                let new = match (patch["patchPolicy"].str_or("Retain"), present) {
-                    ("Retain", None) | ("Overwrite", _) => value.clone(),
-                    ("Retain", Some(present)) if present != value && original.get(key).is_none() => {
+                let new = match (patch.patch_policy, present) {
+                    (PatchPolicy::Retain, None) | (PatchPolicy::Overwrite, _) => value.clone(),
+                    (PatchPolicy::Retain, Some(present)) if present != value && original.get(key).is_none() => {
                         let message =
                             format!("several SidecarSets set `{key}`; in a cluster, chance decides which wins");
                         findings
                             .push(Diagnostic::warning(Code::UnstableOrder, message).hint("set it in one of them only"));
                         continue;
                     }
-                    ("MergePatchJson", _) => merge_patch::apply(&pod::annotations(pod)[key], value.str())
+                    (PatchPolicy::MergePatchJson, _) => merge_patch::apply(&pod::annotations(pod)[key], value.str())
                         .map_err(|why| {
                             let message =
                                 format!("SidecarSet {} cannot merge into the annotation `{key}`: {why}", set.name);
                             Diagnostic::error(Code::InjectionRefused, message).at(pod::annotation_path(key))
                         })?
                         .into(),
-                    _ => continue,
+                    (PatchPolicy::Retain | PatchPolicy::Unknown, _) => continue,
                 };
                 pod::annotate(pod, key, new);
             }
@@ -88,13 +99,15 @@ fn patch_annotations(pod: &mut Value, injections: &[Injection], findings: &mut F
     Ok(())
 }
 
-/// A sidecar replaces the Pod's container of its name; the others go before or after the Pod's own.
+/// A sidecar replaces the Pod's container of its name; the others go before or after the Pod's own
+/// (`mergeSidecarContainers`).
 fn place(spec: &mut Value, list: &str, built: Vec<Built>, findings: &mut Findings) {
     if built.is_empty() {
         return;
     }
     let own = spec.at(list).items_mut();
-    let (mut before, mut after) = (Vec::new(), Vec::new());
+    let mut before = Vec::new();
+    let mut after = Vec::new();
     for Built { set, sidecar, container } in built {
         match own.iter_mut().find(|present| present.name() == container.name()) {
             Some(present) => {
@@ -117,9 +130,8 @@ fn place(spec: &mut Value, list: &str, built: Vec<Built>, findings: &mut Finding
 /// Only volumes that a sidecar uses are added, and never over one of the Pod's.
 fn add_volumes(spec: &mut Value, injection: &Injection, claims: &[&str], findings: &mut Findings) {
     let Injection { set, revision } = injection;
-    for volume in
-        revision.sidecars().flat_map(Sidecar::volumes).filter_map(|name| revision.content["volumes"].named(name))
-    {
+    let used = revision.sidecars().flat_map(|sidecar| sidecar.volumes(set.dialect));
+    for volume in used.filter_map(|name| revision.content["volumes"].named(name)) {
         let name = volume.name();
         match spec["volumes"].named(name) {
             Some(present) if defaults::are_alike(present, volume, "volumes", "spec") => {}
@@ -137,8 +149,12 @@ fn add_volumes(spec: &mut Value, injection: &Injection, claims: &[&str], finding
 fn add_pull_secrets(spec: &mut Value, injections: &[Injection]) {
     let added = injections.iter().flat_map(|injection| injection.revision.content["imagePullSecrets"].items());
     let mut seen = HashSet::new();
-    let secrets: Value =
-        spec["imagePullSecrets"].items().iter().chain(added).filter(|s| seen.insert(s.name())).cloned().collect();
+    let mut secrets = Value::Null;
+    for secret in spec["imagePullSecrets"].items().iter().chain(added) {
+        if seen.insert(secret.name()) {
+            secrets.push(secret.clone());
+        }
+    }
     if secrets.has_children() {
         spec.set("imagePullSecrets", secrets);
     }

@@ -10,6 +10,7 @@ mod inject;
 mod resources;
 mod revision;
 mod sidecar;
+mod spec;
 pub mod strategy;
 mod whitelist;
 
@@ -22,11 +23,12 @@ pub use history::History;
 pub use inject::{Injection, inject};
 pub use revision::Revision;
 pub use sidecar::{Sidecar, is_injected, twins};
+pub use spec::{Partition, Pin, PinPolicy, PinTarget, UpdateStrategy, UpdateType};
 pub use whitelist::Whitelist;
 
 use crate::diagnostic::{self, Code, Diagnostic, Findings, Subject};
 use crate::kube::schema::{self, KubeVersion};
-use crate::kube::{Dialect, Selector, pod};
+use crate::kube::{Dialect, KruiseFeature, Selector, pod};
 use crate::manifest::{Id, KRUISE_GROUP, Object};
 use crate::value::{Text, Value, object};
 
@@ -47,10 +49,13 @@ pub struct SidecarSet {
     pub subject: Arc<Subject>,
     /// The object as its author wrote it, less what does not decode.
     pub object: Value,
-    /// Nothing matches no Pod.
+    /// `None` matches no Pod.
     pub selector: Option<Selector>,
     pub namespace_selector: Option<Selector>,
+    /// Whether injection is paused. Updates have a pause of their own.
     pub is_paused: bool,
+    pub pin: Option<Pin>,
+    pub update: UpdateStrategy,
     /// The set that this one replaces, if it is a canary.
     pub base: Option<Text>,
     /// Whether the update strategy picks the revision of new Pods.
@@ -58,14 +63,18 @@ pub struct SidecarSet {
     pub is_from_cluster: bool,
     /// The revision that its spec makes.
     pub update_revision: Arc<Revision>,
+    /// What it was decoded for.
+    pub dialect: Dialect,
+    /// How often its revision names have collided, which goes into the next name.
+    pub collisions: i64,
 }
 
 impl SidecarSet {
     /// What does not decode is reported and left out, so that the rest can still be checked.
     pub fn decode(source: &Object, dialect: Dialect, findings: &mut Findings) -> SidecarSet {
         let mut object = diagnostic::about(&source.subject, findings, |findings| {
-            let mut object = schema::decode(&source.value, KIND, KubeVersion::V1_32, dialect, findings);
-            resolve_version(&mut object, source.version(), findings);
+            let mut object = schema::decode(&source.value, KIND, dialect.kruise_types(), dialect, findings);
+            resolve_version(&mut object, source.version(), dialect, findings);
             let strategy = &object["spec"]["injectionStrategy"];
             if strategy["execUpdateStrategy"].is_true() {
                 let released = "drops it, and gives new Pods the pinned or latest revision";
@@ -75,25 +84,43 @@ impl SidecarSet {
             object
         });
         object.remove("status");
-        let (name, spec, annotations) = (object["metadata"].name(), &object["spec"], pod::annotations(&object));
+        let name = object["metadata"].name();
+        let spec = &object["spec"];
+        let annotations = pod::annotations(&object);
         let namespace_selector = match spec["namespace"].str() {
             "" => Selector::of(&spec["namespaceSelector"]),
             namespace => Some(Selector::from_labels(&object! { NAMESPACE_LABEL => namespace })),
         };
         let collisions = source.value["status"]["collisionCount"].int().unwrap_or(0);
         let version = spec["customVersion"].str_or(pod::labels(&object)[VERSION_LABEL].str());
-        let base = annotations[BASE].as_str().filter(|base| !base.is_empty() && annotations[CANARY].str() == "true");
+        let is_canary = annotations[CANARY].str() == "true";
+        if is_canary && !dialect.has(KruiseFeature::CanarySets) {
+            let message =
+                format!("{} has no canary sets, and treats this as a set like any other", dialect.kruise_name());
+            findings.push(
+                Diagnostic::warning(Code::IneffectiveCanary, message)
+                    .at(pod::annotation_path(CANARY))
+                    .about(&source.subject),
+            );
+        }
+        let base = annotations[BASE]
+            .as_str()
+            .filter(|base| !base.is_empty() && is_canary && dialect.has(KruiseFeature::CanarySets));
         SidecarSet {
             name: name.into(),
             subject: source.subject.clone(),
             selector: Selector::of(&spec["selector"]).filter(|selector| !selector.requirements.is_empty()),
             namespace_selector,
             is_paused: spec["injectionStrategy"]["paused"].is_true(),
+            pin: Pin::of(&spec["injectionStrategy"]["revision"]),
+            update: UpdateStrategy::of(&spec["updateStrategy"]),
             base: base.map(Text::from),
             execs_update_strategy: spec["injectionStrategy"]["execUpdateStrategy"].is_true()
                 && dialect.honours_proposals(),
             is_from_cluster: source.is_from_cluster() || source.value["status"].has_children(),
-            update_revision: Arc::new(Revision::new(name, version, spec, collisions)),
+            update_revision: Arc::new(Revision::new(name, version, spec, collisions, dialect)),
+            dialect,
+            collisions,
             object,
         }
     }
@@ -119,10 +146,12 @@ impl SidecarSet {
             }
         }
         if let Some(pin) = spec.at("injectionStrategy").get_mut("revision") {
-            pin.set("policy", self.pin()["policy"].str_or("Always"));
+            pin.set("policy", if self.is_partial() { "Partial" } else { "Always" });
         }
         let mut spec = schema::encode(&spec, "SidecarSetSpec", KubeVersion::V1_32);
-        self.update_revision.stored.entries().iter().for_each(|(list, items)| spec.set(list, items.clone()));
+        for (list, items) in self.update_revision.stored.entries() {
+            spec.set(list, items.clone());
+        }
         spec
     }
 
@@ -135,13 +164,15 @@ impl SidecarSet {
         &self.spec()["updateStrategy"]
     }
 
-    pub fn is_rolling(&self) -> bool {
-        self.update_strategy()["type"].str_or("RollingUpdate") == "RollingUpdate"
+    /// Whether the update strategy decides which new Pods get the pinned revision.
+    pub fn is_partial(&self) -> bool {
+        self.pin.as_ref().is_some_and(|pin| pin.policy == PinPolicy::Partial)
     }
 
-    /// Kruise injects the sets that name their namespaces before the others.
+    /// Kruise injects the sets that name their namespaces before the others (`sidecarsetMutatingPod`).
     pub fn is_tied_to_namespaces(&self) -> bool {
-        self.namespace_selector.as_ref().is_some_and(|selector| selector.enumerates(NAMESPACE_LABEL))
+        self.dialect.has(KruiseFeature::NamespacedSetsFirst)
+            && self.namespace_selector.as_ref().is_some_and(|selector| selector.enumerates(NAMESPACE_LABEL))
     }
 
     /// Its name before kustomize added a prefix or suffix.
@@ -151,20 +182,27 @@ impl SidecarSet {
     }
 
     /// An error in this set.
-    fn fault(&self, code: Code, message: impl Into<String>) -> Diagnostic {
+    fn error(&self, code: Code, message: impl Into<String>) -> Diagnostic {
         Diagnostic::error(code, message).about(&self.subject)
     }
 }
 
 /// Drops the fields that belong to the other API version.
-fn resolve_version(object: &mut Value, version: &str, findings: &mut Findings) {
+fn resolve_version(object: &mut Value, version: &str, dialect: Dialect, findings: &mut Findings) {
+    let has_beta = dialect.has(KruiseFeature::V1Beta1);
     let mut take = |field: &str| object.get_mut("spec").and_then(|spec| spec.remove(field)).filter(|v| !v.is_zero());
     match version {
         "v1alpha1" if take("customVersion").is_some() => {
             let finding =
                 Diagnostic::warning(Code::UnknownField, "v1alpha1 has no `spec.customVersion`, so it is dropped");
-            findings
-                .push(finding.at("spec.customVersion").hint(format!("use the label `{VERSION_LABEL}`, or v1beta1")));
+            let or_beta = if has_beta { ", or v1beta1" } else { "" };
+            findings.push(finding.at("spec.customVersion").hint(format!("use the label `{VERSION_LABEL}`{or_beta}")));
+        }
+        other if !has_beta && other != "v1alpha1" => {
+            let message = format!("{} has no SidecarSet of version `{other}`", dialect.kruise_name());
+            let hint =
+                format!("use apps.kruise.io/v1alpha1, in which the custom version is the label `{VERSION_LABEL}`");
+            findings.push(Diagnostic::error(Code::InvalidPolicy, message).at("apiVersion").hint(hint));
         }
         "v1beta1" if take("namespace").is_some() => {
             let message = "v1beta1 has no `spec.namespace`, so this set is not limited to that namespace";

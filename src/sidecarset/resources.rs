@@ -13,7 +13,7 @@ pub const ENTRIES: [(&str, &str); 4] =
 #[derive(Clone)]
 pub struct ResourcesPolicy {
     takes_max: bool,
-    /// Nothing if the pattern does not compile.
+    /// `None` if the pattern does not compile.
     pub targets: Option<Regex>,
     expressions: Value,
 }
@@ -47,7 +47,7 @@ impl ResourcesPolicy {
         Ok(resources)
     }
 
-    /// Nothing if some target is unlimited. A missing request is the limit, which the API server copies before Kruise
+    /// `None` if some target is unlimited. A missing request is the limit, which the API server copies before Kruise
     /// sees the Pod.
     fn aggregate(&self, targets: &[&Value], bound: &str, resource: &str) -> Option<Quantity> {
         let mut total = Quantity::default();

@@ -4,8 +4,9 @@ use sha2::{Digest, Sha256};
 
 use super::{Sidecar, VERSION_LABEL, annotations};
 use crate::diagnostic::{self, Code, Diagnostic, Findings};
+use crate::kube::merge_patch::MetadataPatch;
 use crate::kube::schema::{self, KubeVersion};
-use crate::kube::{Dialect, defaults, names, pod};
+use crate::kube::{Dialect, KruiseFeature, defaults, names, pod};
 use crate::manifest::Object;
 use crate::value::json::{self, Layout};
 use crate::value::{Text, Value, object};
@@ -27,17 +28,19 @@ pub struct Revision {
     pub stored: Value,
     pub containers: Vec<Sidecar>,
     pub init_containers: Vec<Sidecar>,
+    pub patches: Vec<MetadataPatch>,
     /// The text that the name is a hash of.
     data: String,
 }
 
 impl Revision {
-    pub fn new(set: &str, version: &str, spec: &Value, collisions: i64) -> Revision {
+    pub fn new(set: &str, version: &str, spec: &Value, collisions: i64, dialect: Dialect) -> Revision {
         let content: Value =
             spec.entries().iter().filter(|(key, _)| CONTENT.contains(&key.as_str())).cloned().collect();
-        let hashed = schema::encode(&defaulted(&content), "SidecarSetContent", KubeVersion::V1_32);
+        let hashed = schema::encode(&defaulted(&content, dialect), "SidecarSetContent", dialect.kruise_types());
         // An empty pattern is hashed as absent, and only then given its default.
-        let stored = schema::encode(&defaulted(&hashed), "SidecarSetContent", KubeVersion::V1_32);
+        let stored = schema::encode(&defaulted(&hashed, dialect), "SidecarSetContent", dialect.kruise_types());
+        // The name is a hash of the patch that restores this content (`getPatch`).
         let mut patch = object! { "$patch" => "replace" };
         for (key, list) in stored.entries() {
             patch.set(key, if list.has_children() { list.clone() } else { Value::Null });
@@ -52,6 +55,7 @@ impl Revision {
             hash_without_image: hash(&without_images(hashed_part(&hashed))),
             containers: sidecars("containers"),
             init_containers: sidecars("initContainers"),
+            patches: MetadataPatch::all_in(&content["patchPodMetadata"]),
             content,
             stored,
             data,
@@ -71,14 +75,14 @@ impl Revision {
         if !spec.is_map() {
             found.push(Diagnostic::error(Code::WrongType, "this revision holds no `data.spec`"));
         }
-        let mut spec = schema::decode(&spec, "SidecarSetContent", KubeVersion::V1_32, dialect, &mut found);
+        let mut spec = schema::decode(&spec, "SidecarSetContent", dialect.kruise_types(), dialect, &mut found);
         let is_readable = !diagnostic::has_errors(&found);
         findings.extend(found.into_iter().map(|finding| finding.within(&object.subject, &"data.spec".into())));
         if is_from_kruise {
             spec = defaults::strip(&schema::encode(&spec, "SidecarSetContent", KubeVersion::Current), "spec");
         }
         let labels = pod::labels(&object.value);
-        let mut revision = Revision::new(labels[SET_LABEL].str(), labels[VERSION_LABEL].str(), &spec, 0);
+        let mut revision = Revision::new(labels[SET_LABEL].str(), labels[VERSION_LABEL].str(), &spec, 0, dialect);
         revision.name = object.id.name.clone();
 
         let stated = pod::annotations(&object.value);
@@ -129,27 +133,31 @@ impl Revision {
     }
 }
 
-fn defaulted(content: &Value) -> Value {
+fn defaulted(content: &Value, dialect: Dialect) -> Value {
     let default = |value: &mut Value, default: &str| *value = value.str_or(default).into();
     let mut content = content.clone();
-    // Kruise forgets the startup probe.
+    // Kruise forgets the startup probe (`setDefaultContainer`).
     defaults::fill(&mut content, "spec", &["startupProbe"]);
     for list in pod::CONTAINER_LISTS {
         for container in content.each_mut(list) {
-            default(container.at("podInjectPolicy"), Sidecar::default_placement(list));
-            default(container.at("upgradeStrategy").at("upgradeType"), "ColdUpgrade");
-            default(container.at("shareVolumePolicy").at("type"), "disabled");
+            if list == "containers" || dialect.has(KruiseFeature::InitContainerPolicies) {
+                default(container.at("podInjectPolicy"), Sidecar::default_placement(list));
+                default(container.at("upgradeStrategy").at("upgradeType"), "ColdUpgrade");
+                default(container.at("shareVolumePolicy").at("type"), "disabled");
+            }
             if let Some(policy) = container.get_mut("resourcesPolicy").filter(|p| !p.has("targetContainersNameRegex")) {
                 policy.set("targetContainersNameRegex", ".*");
             }
             defaults::round_resources(container);
         }
     }
-    content.each_mut("patchPodMetadata").iter_mut().for_each(|patch| default(patch.at("patchPolicy"), "Retain"));
+    for patch in content.each_mut("patchPodMetadata") {
+        default(patch.at("patchPolicy"), "Retain");
+    }
     content
 }
 
-/// The containers, and the init containers too once one of them is a native sidecar.
+/// The containers, and the init containers too once one of them is a native sidecar (`encodeSidecarSet`).
 fn hashed_part(stored: &Value) -> Value {
     let mut part = object! { "containers" => stored["containers"].clone() };
     if stored["initContainers"].items().iter().any(pod::is_native_sidecar) {
@@ -160,7 +168,9 @@ fn hashed_part(stored: &Value) -> Value {
 
 fn without_images(mut part: Value) -> Value {
     for list in pod::CONTAINER_LISTS {
-        part.each_mut(list).iter_mut().for_each(|container| _ = container.remove("image"));
+        for container in part.each_mut(list) {
+            container.remove("image");
+        }
     }
     part
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::annotations::TWIN_VERSIONS;
 use super::resources::ResourcesPolicy;
-use crate::kube::{image, names, pod};
+use crate::kube::{Dialect, KruiseFeature, image, names, pod};
 use crate::value::{Text, Value, object};
 
 const IS_INJECTED: &str = "IS_INJECTED";
@@ -84,12 +84,14 @@ impl Sidecar {
     }
 
     /// The names of the volumes that it mounts or uses as devices itself.
-    pub(super) fn volumes(&self) -> impl Iterator<Item = &str> {
-        self.container["volumeMounts"].items().iter().chain(self.container["volumeDevices"].items()).map(Value::name)
+    pub(super) fn volumes(&self, dialect: Dialect) -> impl Iterator<Item = &str> {
+        let devices =
+            if dialect.has(KruiseFeature::VolumeDevices) { self.container["volumeDevices"].items() } else { &[] };
+        self.container["volumeMounts"].items().iter().chain(devices).map(Value::name)
     }
 
     /// The container, or both twins, for `pod`. `sidecar_names` are those of all the sets that apply.
-    pub(super) fn build(&self, pod: &Value, sidecar_names: &[&str]) -> Result<Vec<Value>, String> {
+    pub(super) fn build(&self, pod: &Value, sidecar_names: &[&str], dialect: Dialect) -> Result<Vec<Value>, String> {
         let mut container = self.container.clone();
         if let Some(policy) = &self.resources {
             match policy.compute(pod, sidecar_names)? {
@@ -99,10 +101,14 @@ impl Sidecar {
         }
         let apps = || pod::containers(pod).iter().filter(|app| !is_injected(app));
         if self.shares_mounts {
-            apps().for_each(|app| share(&mut container, app, "volumeMounts"));
+            for app in apps() {
+                share(&mut container, app, "volumeMounts", dialect);
+            }
         }
         if self.shares_devices {
-            apps().for_each(|app| share(&mut container, app, "volumeDevices"));
+            for app in apps() {
+                share(&mut container, app, "volumeDevices", dialect);
+            }
         }
         container.at("env").push(object! { "name" => IS_INJECTED, "value" => "true" });
         let transferred = self.transfers.items().iter().flat_map(|transfer| transferred(transfer, pod));
@@ -125,7 +131,7 @@ impl Sidecar {
             twin
         });
         idle.set("image", empty_image);
-        // Kruise defaults the pull policy before it swaps the image.
+        // Kruise defaults the pull policy before it swaps the image (`generateHotUpgradeContainers`).
         let pull_policy = image::default_pull_policy(self.image());
         if idle["imagePullPolicy"].is_zero() && pull_policy != image::default_pull_policy(empty_image) {
             idle.set("imagePullPolicy", pull_policy);
@@ -134,13 +140,14 @@ impl Sidecar {
     }
 }
 
-/// Copies the app's mounts or devices whose path the sidecar does not use yet.
-fn share(sidecar: &mut Value, app: &Value, list: &str) {
+/// Copies the app's mounts or devices whose path the sidecar does not use yet (`GetInjectedVolumeMountsAndEnvs`).
+fn share(sidecar: &mut Value, app: &Value, list: &str, dialect: Dialect) {
     fn path(entry: &Value) -> &str {
         entry["mountPath"].str_or(entry["devicePath"].str())
     }
     for entry in app[list].items() {
-        let mut own = sidecar["volumeMounts"].items().iter().chain(sidecar["volumeDevices"].items());
+        let devices = if dialect.has(KruiseFeature::VolumeDevices) { sidecar["volumeDevices"].items() } else { &[] };
+        let mut own = sidecar["volumeMounts"].items().iter().chain(devices);
         if own.all(|taken| path(taken) != path(entry)) {
             sidecar.at(list).push(entry.clone());
         }

@@ -13,7 +13,7 @@ const NAMESPACE: &str = "kruise-system";
 
 #[derive(Clone, Default)]
 pub struct Whitelist {
-    /// For the sets that each selector matches, the allowed keys. Nothing if no whitelist was given.
+    /// For the sets that each selector matches, the allowed keys. `None` if no whitelist was given.
     rules: Option<Vec<(Selector, Vec<Regex>)>>,
 }
 

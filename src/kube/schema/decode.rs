@@ -84,8 +84,16 @@ impl Decoder<'_> {
             );
             return None;
         };
+        let is_kuperator = self.kube_version == KubeVersion::V1_22;
+        if field.since > self.kube_version && field.since <= KubeVersion::V1_32 && !is_kuperator {
+            // Whoever names an older release asks for what that release does.
+            let message = format!("{} does not know `{key}`, and drops it", self.dialect.kruise_name());
+            self.findings
+                .push(Diagnostic::warning(Code::NewerField, message).at(at).hint("remove it, or upgrade Kruise"));
+            return None;
+        }
         if field.since > self.kube_version {
-            let project = if self.kube_version == KubeVersion::V1_22 { "Kuperator" } else { "Kruise" };
+            let project = if is_kuperator { "Kuperator" } else { "Kruise" };
             let is_kept = self.dialect.keeps_newer_fields();
             let fate =
                 if is_kept { "podgraft keeps it, but it is in no revision hash" } else { "so does --as-released" };

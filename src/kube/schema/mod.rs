@@ -9,15 +9,7 @@ use std::sync::LazyLock;
 pub use decode::decode;
 pub use encode::encode;
 
-/// The Kubernetes types that a program was built with.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub enum KubeVersion {
-    /// Kuperator's.
-    V1_22,
-    /// Kruise's.
-    V1_32,
-    Current,
-}
+pub use super::kruise_version::KubeVersion;
 
 #[derive(Clone, Copy)]
 struct Field {
@@ -47,6 +39,9 @@ impl Field {
     fn parse(word: &'static str) -> Option<Field> {
         let (name, rest) = word.split_once(':')?;
         let (kind, since) = match rest.split_once('@') {
+            Some((kind, "1.26")) => (kind, KubeVersion::V1_26),
+            Some((kind, "1.28")) => (kind, KubeVersion::V1_28),
+            Some((kind, "1.30")) => (kind, KubeVersion::V1_30),
             Some((kind, "1.32")) => (kind, KubeVersion::V1_32),
             Some((kind, _)) => (kind, KubeVersion::Current),
             None => (rest, KubeVersion::V1_22),

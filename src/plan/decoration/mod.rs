@@ -86,7 +86,7 @@ fn roll(scene: &Scene, pair: &Pair, wanted: &HashMap<usize, Vec<(Text, Text)>>) 
     rollout.fields = fields.unwrap_or_default();
     rollout.pod_count = Some(targets.counted);
     rollout.new_pods = Some(describe_new_pods(pair.new));
-    if let Some(partition) = pair.new.and_then(Decoration::partition) {
+    if let Some(partition) = pair.new.and_then(|new| new.partition) {
         rollout.limit("partition", IntOrPercent::Count(partition), partition.min(targets.counted));
     }
 

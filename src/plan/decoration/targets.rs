@@ -52,8 +52,8 @@ pub fn of<'a>(scene: &'a Scene, namespace: &str, name: &str, decoration: Option<
     let Some(decoration) = decoration else { return Targets { pods: leaving, counted: 0, known: Known::Members } };
 
     let mut known = Known::Members;
-    let updated = counted.len().saturating_sub(decoration.partition().unwrap_or(0));
-    if decoration.partition().is_some() {
+    let updated = counted.len().saturating_sub(decoration.partition.unwrap_or(0));
+    if decoration.partition.is_some() {
         let key = |&position: &usize| order_key(scene, decoration, &scene.pods[position]);
         counted.sort_by_cached_key(key);
         let cut = counted.get(updated.wrapping_sub(1)).zip(counted.get(updated));

@@ -99,7 +99,7 @@ fn apply_partition<'m, 'a>(fleet: &mut Fleet, settings: &Value, old: &mut Vec<&'
     let partition = amount.of(fleet.replicas, Rounding::Down);
     fleet.rollout.limit("partition", amount, partition.min(fleet.replicas));
     if settings.has("unorderedUpdate") {
-        let priority = Priority::of(&settings["unorderedUpdate"]["priorityStrategy"]);
+        let priority: Priority = settings["unorderedUpdate"]["priorityStrategy"].decode().unwrap_or_default();
         old.sort_by_cached_key(|member| priority.rank(&member.pod.labels));
         return old.split_off(old.len().saturating_sub(partition));
     }

@@ -13,12 +13,16 @@ const PLACEMENTS: [&str; 2] = ["BeforeAppContainer", "AfterAppContainer"];
 const SHARING: [&str; 2] = ["enabled", "disabled"];
 
 pub fn check(set: &SidecarSet, dialect: Dialect, findings: &mut Findings) {
-    let (spec, at, revision) = (set.spec(), At::Root.key("spec"), &set.update_revision);
+    let spec = set.spec();
+    let at = At::Root.key("spec");
+    let revision = &set.update_revision;
     if revision.sidecars().next().is_none() {
         let hint = "add one under `spec.containers` or `spec.initContainers`";
         return findings.push(invalid(at, "a SidecarSet needs at least one container").hint(hint));
     }
     Checker::for_policy(KubeVersion::V1_32, findings).pod_spec(spec, at, &[]);
+    // Kruise validates the set as a Pod, to which it adds a container `test` if there is none
+    // (`validateContainersForSidecarSet`).
     if revision.containers.is_empty() && spec["initContainers"].named("test").is_some() {
         let message = "Kruise refuses an init container named `test` in a set without containers";
         findings.push(invalid(Path::dotted("spec.initContainers").named("test"), message).hint("rename it"));
@@ -37,7 +41,9 @@ pub fn check(set: &SidecarSet, dialect: Dialect, findings: &mut Findings) {
 
 fn kruise_fields(written: &Value, sidecar: &Sidecar, at: At, findings: &mut Findings) {
     let mut checker = Checker::for_policy(KubeVersion::V1_32, findings);
-    let (mounts, devices, upgrade) = ("shareVolumePolicy", "shareVolumeDevicePolicy", "upgradeStrategy");
+    let mounts = "shareVolumePolicy";
+    let devices = "shareVolumeDevicePolicy";
+    let upgrade = "upgradeStrategy";
     if sidecar.is_init {
         checker.expect_one_of(written, at, "podInjectPolicy", &PLACEMENTS, "it goes after the Pod's own");
         checker.expect_one_of(&written[mounts], at.key(mounts), "type", &SHARING, "nothing is shared");
@@ -104,7 +110,8 @@ fn resources_policy(written: &Value, sidecar: &Sidecar, at: At, findings: &mut F
     if sidecar.resources.as_ref().is_some_and(|compiled| compiled.targets.is_none()) {
         checker.fault(at.key("targetContainersNameRegex"), "this is not a valid regular expression");
     }
-    let (expressions, at) = (&policy["resourcesExpr"], at.key("resourcesExpr"));
+    let expressions = &policy["resourcesExpr"];
+    let at = at.key("resourcesExpr");
     if !expressions.has("limits") && !expressions.has("requests") {
         checker.fault(at, "`resourcesExpr` needs `limits` or `requests`");
     }
@@ -115,7 +122,8 @@ fn resources_policy(written: &Value, sidecar: &Sidecar, at: At, findings: &mut F
     }
 }
 
-/// Admission tries an expression with the plain number 1, which is not how it is evaluated for a Pod.
+/// Admission tries an expression with the plain number 1, which is not how it is evaluated for a Pod
+/// (`validateResourceExpression`).
 fn judge(text: &str, resource: &str) -> Option<Diagnostic> {
     if let Err(why) = expression::evaluate(text, resource, Operand::Number(1.0)) {
         let finding = Diagnostic::error(Code::InvalidPolicy, format!("Kruise refuses the expression `{text}`: {why}"));

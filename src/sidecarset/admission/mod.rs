@@ -3,11 +3,12 @@
 mod containers;
 mod rollout;
 
-use super::{BASE, History, SidecarSet, Whitelist};
+use super::{BASE, History, SidecarSet, UpdateType, Whitelist};
 use crate::diagnostic::{self, Code, Diagnostic, Findings};
+use crate::kube::merge_patch::{self, PatchPolicy};
 use crate::kube::schema::KubeVersion;
 use crate::kube::validate::Checker;
-use crate::kube::{Dialect, Gates, Selector, merge_patch, names, pod};
+use crate::kube::{Dialect, Gates, KruiseFeature, Selector, names, pod};
 use crate::value::{At, Path, Value};
 
 /// What a set is admitted into.
@@ -31,14 +32,15 @@ pub fn admit(set: &SidecarSet, cluster: &Cluster, findings: &mut Findings) {
     });
 }
 
-/// What may not change in a set that a cluster already has.
+/// What may not change in a set that a cluster already has (`validateSidecarContainerConflict`).
 pub fn admit_update(old: &SidecarSet, new: &SidecarSet, findings: &mut Findings) {
     let mut refuse = |path: Path, message: String| {
         let hint = "create a new SidecarSet instead; running Pods get its containers only when they are recreated";
-        findings.push(new.fault(Code::ChangeRefused, message).at(path).hint(hint));
+        findings.push(new.error(Code::ChangeRefused, message).at(path).hint(hint));
     };
     for (index, container) in new.update_revision.stored["containers"].items().iter().enumerate() {
-        let (path, name) = (Path::dotted("spec.containers").index(index), container.name());
+        let path = Path::dotted("spec.containers").index(index);
+        let name = container.name();
         match old.update_revision.stored["containers"].named(name) {
             None => {
                 refuse(path.key("name"), format!("Kruise refuses to add or rename a container, and `{name}` is new"))
@@ -77,7 +79,7 @@ fn canary(set: &SidecarSet, sets: &[SidecarSet], findings: &mut Findings) {
         Some(other) => other.base.as_ref().map(|_| format!("the canary's base, SidecarSet {base}, is itself a canary")),
     };
     findings.extend(problem.map(|problem: String| invalid(pod::annotation_path(BASE), problem)));
-    if set.update_strategy()["type"].str() != "NotUpdate" {
+    if set.update.kind != UpdateType::NotUpdate {
         findings.push(invalid("spec.updateStrategy.type", "a canary needs `updateStrategy.type: NotUpdate`"));
     }
 }
@@ -93,6 +95,10 @@ fn selectors(set: &SidecarSet, findings: &mut Findings) {
         "" => selector(&spec["namespaceSelector"], "spec.namespaceSelector", findings),
         name if !names::is_label_value(name) => {
             findings.push(invalid("spec.namespace", format!("`{name}` is no namespace")))
+        }
+        _ if spec.has("namespaceSelector") && !set.dialect.has(KruiseFeature::NamespaceBesideSelector) => {
+            let message = format!("{} refuses `namespaceSelector` beside `spec.namespace`", set.dialect.kruise_name());
+            findings.push(invalid("spec.namespaceSelector", message).hint("keep one of the two"));
         }
         _ if spec.has("namespaceSelector") => {
             let finding =
@@ -114,7 +120,8 @@ fn selector(value: &Value, at: &str, findings: &mut Findings) {
 fn patches(set: &SidecarSet, findings: &mut Findings) {
     let patches = set.spec()["patchPodMetadata"].items();
     for (index, patch) in patches.iter().enumerate() {
-        let (spec, annotations) = (At::Root.key("spec"), &patch["annotations"]);
+        let spec = At::Root.key("spec");
+        let annotations = &patch["annotations"];
         let list = spec.key("patchPodMetadata");
         let at = list.index(index);
         let mut checker = Checker::for_policy(KubeVersion::V1_32, findings);
@@ -131,8 +138,8 @@ fn patches(set: &SidecarSet, findings: &mut Findings) {
             let path = Path::from(at).key("annotations").key(key);
             if patches[..index].iter().any(|earlier| earlier["annotations"].has(key)) {
                 findings.push(invalid(path, format!("the annotation `{key}` is patched twice")));
-            } else if patch["patchPolicy"].str() == "MergePatchJson" {
-                findings.extend(merge_patch::doubt(value.str()).map(|finding| finding.at(path)));
+            } else if set.update_revision.patches[index].patch_policy == PatchPolicy::MergePatchJson {
+                findings.extend(merge_patch::check(value.str()).map(|finding| finding.at(path)));
             }
         }
     }

@@ -1,33 +1,39 @@
 //! The pin and the update strategy.
 
 use super::{Cluster, invalid, selector};
-use crate::diagnostic::{Code, Diagnostic, Findings};
+use crate::diagnostic::{Code, Diagnostic, Findings, some_of};
 use crate::kube::schema::KubeVersion;
 use crate::kube::validate::Checker;
-use crate::kube::{Dialect, IntOrPercent, pod};
-use crate::sidecarset::{SidecarSet, strategy};
-use crate::value::{At, Path, Value};
+use crate::kube::{Dialect, IntOrPercent, KruiseFeature, pod};
+use crate::sidecarset::{Pin, PinPolicy, SidecarSet, UpdateType, strategy};
+use crate::value::{At, Path};
 
 const PIN: &str = "spec.injectionStrategy.revision";
 
 pub fn check(set: &SidecarSet, cluster: &Cluster, findings: &mut Findings) {
-    if !set.pin().is_null() {
-        pin(set, cluster, findings);
+    if let Some(pin) = &set.pin {
+        check_pin(set, pin, cluster, findings);
+        check_pinned_version(set, cluster, findings);
     }
     update_strategy(set, cluster.dialect, findings);
     canary_settings(set, cluster, findings);
 }
 
-fn pin(set: &SidecarSet, cluster: &Cluster, findings: &mut Findings) {
-    let pin = set.pin();
-    if !matches!(pin["policy"].str(), "" | "Always" | "Partial") {
+fn check_pin(set: &SidecarSet, pin: &Pin, cluster: &Cluster, findings: &mut Findings) {
+    if pin.policy != PinPolicy::Always && !cluster.dialect.has(KruiseFeature::PartialPin) {
+        let message = format!("{} knows no `policy` but Always", cluster.dialect.kruise_name());
+        findings.push(
+            invalid(Path::dotted(PIN).key("policy"), message)
+                .hint("remove it, so that every new Pod gets the pinned revision"),
+        );
+    } else if pin.policy == PinPolicy::Unknown {
         findings.push(invalid(Path::dotted(PIN).key("policy"), "`policy` must be Always or Partial"));
     }
-    if set.execs_update_strategy && pin["policy"].str() == "Partial" {
+    if set.execs_update_strategy && pin.policy == PinPolicy::Partial {
         let message = "`execUpdateStrategy` and `policy: Partial` both choose a new Pod's revision";
         findings.push(invalid(Path::dotted(PIN).key("policy"), message).hint("keep one of the two"));
     }
-    if !pin.has("revisionName") && !pin.has("customVersion") {
+    if pin.target.is_none() {
         return findings.push(invalid(PIN, "a pin needs a `revisionName` or a `customVersion`"));
     }
     match (cluster.history.had_pin(set), cluster.history.pinned(set)) {
@@ -48,8 +54,26 @@ fn pin(set: &SidecarSet, cluster: &Cluster, findings: &mut Findings) {
     }
 }
 
+fn check_pinned_version(set: &SidecarSet, cluster: &Cluster, findings: &mut Findings) {
+    let namesakes = cluster.history.namesakes_of_pin(set);
+    if let [_, .., newest] = namesakes.as_slice() {
+        let names: Vec<&str> = namesakes.iter().map(|revision| revision.name.as_str()).collect();
+        let message = format!(
+            "the pinned version `{}` names different revisions ({}), and new Pods get the newest, {}",
+            newest.version,
+            some_of(&names, 4),
+            newest.name
+        );
+        let finding = Diagnostic::warning(Code::AmbiguousVersion, message).at(Path::dotted(PIN).key("customVersion"));
+        findings.push(finding.hint("give each change a version of its own, or pin by revisionName"));
+    }
+}
+
+/// Kruise checks a strategy only under RollingUpdate (`validateSidecarSetUpdateStrategy`).
 fn update_strategy(set: &SidecarSet, dialect: Dialect, findings: &mut Findings) {
-    let (spec, update) = (At::Root.key("spec"), set.update_strategy());
+    let spec = At::Root.key("spec");
+    let update = &set.spec()["updateStrategy"];
+    let is_rolling = set.update.kind == UpdateType::RollingUpdate;
     let at = spec.key("updateStrategy");
     let mut checker = Checker::for_policy(KubeVersion::V1_32, findings);
     checker.expect_one_of(
@@ -59,7 +83,7 @@ fn update_strategy(set: &SidecarSet, dialect: Dialect, findings: &mut Findings) 
         &["RollingUpdate", "NotUpdate"],
         "Kruise rolls it out without checking the strategy",
     );
-    let counted: &[&str] = match (set.is_rolling(), set.execs_update_strategy) {
+    let counted: &[&str] = match (is_rolling, set.execs_update_strategy) {
         (true, _) => &["partition", "maxUnavailable"],
         (false, true) => &["partition"],
         (false, false) => &[],
@@ -67,7 +91,7 @@ fn update_strategy(set: &SidecarSet, dialect: Dialect, findings: &mut Findings) 
     for field in counted.iter().filter(|field| update.has(field) && IntOrPercent::parse(&update[field]).is_none()) {
         checker.fault(at.key(field), format!("`{field}` {}", IntOrPercent::EXPECTED));
     }
-    if !set.is_rolling() {
+    if !is_rolling {
         return;
     }
     strategy::check_order(update, at, &mut checker);
@@ -77,7 +101,10 @@ fn update_strategy(set: &SidecarSet, dialect: Dialect, findings: &mut Findings) 
         let finding = dialect.harmless_refusal(Code::NativeRollingUpdate, message);
         findings.push(finding.at(at).hint("set `updateStrategy: {type: NotUpdate}`"));
     }
-    if update.has("selector") && !matches!(update["partition"], Value::Null | Value::Int(0)) {
+    if set.update.selector.is_some()
+        && set.update.partition.is_set()
+        && dialect.has(KruiseFeature::SelectorExcludesPartition)
+    {
         let finding =
             dialect.harmless_refusal(Code::SelectorWithPartition, "Kruise refuses an update selector with a partition");
         findings.push(finding.at(at.key("partition")).hint("keep one of the two"));
@@ -86,19 +113,20 @@ fn update_strategy(set: &SidecarSet, dialect: Dialect, findings: &mut Findings) 
 
 /// Settings that look like a gradual rollout to new Pods, and are none.
 fn canary_settings(set: &SidecarSet, cluster: &Cluster, findings: &mut Findings) {
-    let (update, is_pinned) = (set.update_strategy(), !set.pin().is_null());
-    let is_partial = set.pin()["policy"].str() == "Partial";
-    let holds_back = IntOrPercent::parse(&update["partition"]).is_some_and(|amount| amount.partition_of(100) > 0);
+    let update = &set.update;
+    let is_pinned = set.pin.is_some();
+    let is_partial = set.is_partial() && cluster.dialect.has(KruiseFeature::PartialPin);
+    let holds_back = !update.partition.amount().is_zero();
     let (field, message, hint) = if set.execs_update_strategy {
-        if is_pinned || !(holds_back || update.has("selector")) || cluster.history.previous(set).is_some() {
+        if is_pinned || !(holds_back || update.selector.is_some()) || cluster.history.previous(set).is_some() {
             return;
         }
         ("partition", "no older revision is known, so every new Pod gets the latest", "supply one with --history")
-    } else if is_partial && update["paused"].is_true() {
+    } else if is_partial && update.is_paused {
         let message =
             "while the update strategy is paused, Partial gives every new Pod the pinned revision, canaries included";
         ("paused", message, "to hold a canary where it is, leave the partition as it is and do not pause")
-    } else if is_partial && holds_back && update["partition"].int().is_some() {
+    } else if is_partial && holds_back && matches!(update.partition.amount(), IntOrPercent::Count(_)) {
         (
             "partition",
             "Partial ignores a whole-number partition, so every new Pod gets the latest revision",
@@ -107,7 +135,12 @@ fn canary_settings(set: &SidecarSet, cluster: &Cluster, findings: &mut Findings)
     } else if holds_back && !is_pinned {
         let message =
             "without a pin, the partition holds back running Pods only; every new Pod gets the latest revision";
-        ("partition", message, "pin the old revision under `injectionStrategy.revision` with `policy: Partial`")
+        let hint = if cluster.dialect.has(KruiseFeature::PartialPin) {
+            "pin the old revision under `injectionStrategy.revision` with `policy: Partial`"
+        } else {
+            "pin the old revision under `injectionStrategy.revision`, so that new Pods keep it"
+        };
+        ("partition", message, hint)
     } else {
         return;
     };
