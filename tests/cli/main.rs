@@ -21,6 +21,7 @@ mod pods;
 mod properties;
 mod proposals;
 mod record;
+mod released;
 mod revisions;
 mod sandbox;
 mod settings;
