@@ -28,6 +28,7 @@ mod api;
 mod cli;
 mod decoration;
 mod diagnostic;
+mod format;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzzing;

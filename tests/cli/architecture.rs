@@ -19,7 +19,7 @@ const LAYERS: [&[&str]; 11] = [
     &["yaml"],
     &["diagnostic"],
     &["value"],
-    &["limits"],
+    &["limits", "format"],
 ];
 
 /// Each source file's top-level module, its path, and its text before any tests.
