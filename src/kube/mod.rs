@@ -1,16 +1,20 @@
 //! Kubernetes' own vocabulary: selectors, quantities, image references, defaults, types and validation.
 
+pub mod autoscaler;
 pub mod defaults;
 mod dialect;
 pub mod image;
 mod int_or_percent;
 mod kruise_version;
 pub mod labels;
+pub mod limit_range;
 pub mod merge_patch;
 pub mod names;
 pub mod pod;
 pub mod pod_security;
 mod quantity;
+pub mod quota;
+pub mod resources;
 pub mod schema;
 mod selector;
 pub mod strategic;

@@ -8,6 +8,12 @@ pub const CONTAINER_LISTS: [&str; 2] = ["initContainers", "containers"];
 /// The readiness gate through which Kruise takes a Pod out of service while it is updated in place.
 pub const IN_PLACE_GATE: &str = "InPlaceUpdateReady";
 
+/// The annotations that came before the fields `appArmorProfile` and `seccompProfile`. A container's name ends the
+/// first two.
+pub const APP_ARMOR_ANNOTATION: &str = "container.apparmor.security.beta.kubernetes.io/";
+pub const SECCOMP_ANNOTATION: &str = "container.seccomp.security.alpha.kubernetes.io/";
+pub const POD_SECCOMP_ANNOTATION: &str = "seccomp.security.alpha.kubernetes.io/pod";
+
 pub fn labels(object: &Value) -> &Value {
     &object["metadata"]["labels"]
 }
@@ -48,6 +54,11 @@ pub fn containers(pod: &Value) -> &[Value] {
 
 pub fn init_containers(pod: &Value) -> &[Value] {
     pod["spec"]["initContainers"].items()
+}
+
+/// Init containers, then regular ones.
+pub fn all_containers(pod: &Value) -> impl Iterator<Item = &Value> + Clone {
+    init_containers(pod).iter().chain(containers(pod))
 }
 
 /// Whether an init container keeps running beside the others.

@@ -41,7 +41,7 @@ impl Operator {
 }
 
 impl Selector {
-    /// From `matchLabels` and `matchExpressions`; nothing if the value is null.
+    /// From `matchLabels` and `matchExpressions`; `None` if the value is null.
     pub fn of(value: &Value) -> Option<Selector> {
         let mut selector = Selector::from_labels(&value["matchLabels"]);
         selector.requirements.extend(value["matchExpressions"].items().iter().map(|expression| Requirement {
@@ -74,7 +74,7 @@ impl Selector {
         self.requirements.iter().any(|requirement| requirement.key == key && requirement.operator == Operator::In)
     }
 
-    /// Kruise's test for selectors that cannot match one Pod. It wrongly counts `Exists` on a key that the other
+    /// Kruise's `isDisjoint`, for selectors that cannot match one Pod. It wrongly counts `Exists` on a key that the other
     /// selector does not mention.
     pub fn is_disjoint_for_kruise(&self, other: &Selector) -> bool {
         self.rules_out(other) || other.rules_out(self)
@@ -113,7 +113,9 @@ impl Selector {
         }
         let expressions = value["matchExpressions"].items().iter().enumerate();
         let path = |index| Path::dotted("matchExpressions").index(index);
-        expressions.clone().for_each(|(index, e)| check(path(index), e["key"].str(), e["values"].items()));
+        for (index, expression) in expressions.clone() {
+            check(path(index), expression["key"].str(), expression["values"].items());
+        }
         faults.extend(expressions.filter_map(|(index, expression)| {
             let (field, message) = match (Operator::of(expression), expression["values"].has_children()) {
                 (Operator::Unknown, _) => ("operator", "the operator must be In, NotIn, Exists or DoesNotExist"),
@@ -130,6 +132,11 @@ impl Selector {
 }
 
 impl Requirement {
+    /// Whether it looks at a label's value, and not only at whether the label is there.
+    pub fn reads_value(&self) -> bool {
+        matches!(self.operator, Operator::In | Operator::NotIn)
+    }
+
     pub fn matches(&self, labels: &Value) -> bool {
         let label = labels.get(&self.key);
         let is_listed = || label.is_some_and(|label| self.values.iter().any(|value| value == label.str()));

@@ -53,20 +53,25 @@ impl Checker<'_> {
             let known = ENV_FIELDS.len() - usize::from(self.kube_version == KubeVersion::V1_22);
             self.field_ref(&source["fieldRef"], at.key("fieldRef"), &ENV_FIELDS[..known]);
         }
+        if source.has("fileKeyRef") {
+            self.gated(at.key("fileKeyRef"), "`fileKeyRef`", "EnvFiles");
+        }
         if source.has("resourceFieldRef") {
             self.resource_ref(&source["resourceFieldRef"], at.key("resourceFieldRef"));
         }
         for field in ["configMapKeyRef", "secretKeyRef"].into_iter().filter(|field| source.has(field)) {
-            let (reference, at) = (&source[field], at.key(field));
-            self.object_name(reference, at);
+            let reference = &source[field];
+            let at = at.key(field);
+            self.object_name(reference, at, reference.name());
             if self.required(reference, at, &["key"]) && !names::is_config_key(reference["key"].str()) {
                 self.fault(at.key("key"), "a key holds only letters, digits, `-`, `_` and `.`");
             }
         }
     }
 
-    fn object_name(&mut self, reference: &Value, at: At) {
-        if self.required(reference, at, &["name"]) && !names::is_dns_subdomain(reference.name()) {
+    /// `judged` is the part of the reference's name that must be valid.
+    fn object_name(&mut self, reference: &Value, at: At, judged: &str) {
+        if self.required(reference, at, &["name"]) && !names::is_dns_subdomain(judged) {
             let message =
                 format!("`{}` is not a valid name: use lower-case letters, digits, `-` and `.`", reference.name());
             self.fault(at.key("name"), message);
@@ -115,7 +120,8 @@ impl Checker<'_> {
             }
             self.exactly_one(source, at, |key| key == "prefix", "source (configMapRef or secretRef)");
             for field in ["configMapRef", "secretRef"].into_iter().filter(|field| source.has(field)) {
-                self.object_name(&source[field], at.key(field));
+                // The API server judges these names as prefixes, which may end in a dash.
+                self.object_name(&source[field], at.key(field), source[field].name().trim_end_matches('-'));
             }
         }
     }

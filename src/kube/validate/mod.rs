@@ -2,10 +2,14 @@
 //!
 //! Values need not be defaulted: an absent field is taken to have its default.
 
+mod affinity;
+mod annotations;
 mod container;
 mod env;
+mod mount;
 mod probe;
 mod resources;
+mod security;
 mod volume;
 
 use std::collections::HashSet;
@@ -37,6 +41,30 @@ impl<'a> Checker<'a> {
 
     pub fn fault(&mut self, at: At, message: impl Into<String>) {
         self.findings.push(Diagnostic::error(self.code, message).at(at));
+    }
+
+    /// All of a Pod that a policy can add or upset. `claims` are volumes that its controller adds.
+    pub fn pod(&mut self, pod: &Value, claims: &[&str]) {
+        let spec = &pod["spec"];
+        let at = At::Root.key("spec");
+        self.metadata(&pod["metadata"], At::Root.key("metadata"));
+        self.pod_annotations(pod);
+        self.required(spec, at, &["containers"]);
+        self.pod_spec(spec, at, claims);
+        self.pod_level_resources(spec);
+        self.affinity(&spec["affinity"], at.key("affinity"));
+        self.tolerations(&spec["tolerations"], at.key("tolerations"));
+        if spec["runtimeClassName"].as_str().is_some_and(|name| !names::is_dns_subdomain(name)) {
+            self.fault(at.key("runtimeClassName"), "`runtimeClassName` holds only lower-case letters, digits, `-` and `.`");
+        }
+    }
+
+    /// A warning for what Kubernetes 1.34 refuses with its default feature gates, though a newer cluster may accept it.
+    fn gated(&mut self, at: At, what: &str, gate: &str) {
+        if self.code == Code::InvalidResult {
+            let message = format!("{what} needs the feature gate {gate}, which is off by default in Kubernetes 1.34");
+            self.findings.push(Diagnostic::warning(self.code, message).at(at));
+        }
     }
 
     /// Positions in a result are not those of its source, so its items go by name.
@@ -95,7 +123,9 @@ impl<'a> Checker<'a> {
     fn unique_name<'v>(&mut self, item: &'v Value, at: At, what: &str, seen: &mut HashSet<&'v str>) {
         let name = item.name();
         if !self.required(item, at, &["name"]) {
-        } else if !names::is_dns_label(name) {
+            return;
+        }
+        if !names::is_dns_label(name) {
             self.fault(at.key("name"), format!("`{name}` is not a valid {what} name: {}", names::DNS_LABEL));
         } else if !seen.insert(name) {
             self.fault(at.key("name"), format!("there is more than one {what} named `{name}`"));
@@ -106,6 +136,15 @@ impl<'a> Checker<'a> {
         let path = value[key].str();
         if path.starts_with('/') || has_backstep(path) {
             self.fault(at.key(key), format!("`{key}` must be a relative path without `..`"));
+        }
+    }
+
+    /// The kubelet keeps names that start with `..` for itself in the volumes that it writes.
+    fn file_path(&mut self, value: &Value, at: At) {
+        let path = value["path"].str();
+        self.relative_path(value, at, "path");
+        if path.starts_with("..") && !has_backstep(path) {
+            self.fault(at.key("path"), "`path` must not start with `..`");
         }
     }
 
@@ -134,8 +173,9 @@ impl<'a> Checker<'a> {
 
     pub fn tolerations(&mut self, tolerations: &Value, list: At) {
         for (index, toleration) in tolerations.items().iter().enumerate() {
-            let (at, key, operator) =
-                (list.index(index), toleration["key"].str(), toleration["operator"].str_or("Equal"));
+            let at = list.index(index);
+            let key = toleration["key"].str();
+            let operator = toleration["operator"].str_or("Equal");
             if !key.is_empty() && !names::is_label_key(key) {
                 self.fault(at.key("key"), format!("`{key}` is not a valid taint key: {}", names::QUALIFIED));
             }

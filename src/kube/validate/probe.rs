@@ -13,7 +13,8 @@ impl Checker<'_> {
         for field in
             ["livenessProbe", "readinessProbe", "startupProbe"].into_iter().filter(|field| container.has(field))
         {
-            let (probe, at) = (&container[field], at.key(field));
+            let probe = &container[field];
+let at = at.key(field);
             self.exactly_one(
                 probe,
                 at,
@@ -21,7 +22,9 @@ impl Checker<'_> {
                 "handler (exec, httpGet, tcpSocket or grpc)",
             );
             self.handler(probe, at);
-            TIMINGS.iter().for_each(|timing| self.in_range(probe, at, timing, 0..=i64::MAX));
+            for timing in TIMINGS {
+self.in_range(probe, at, timing, 0..=i64::MAX);
+}
             self.in_range(probe, at, GRACE, 1..=i64::MAX);
             if field == "readinessProbe" && probe.has(GRACE) {
                 self.fault(at.key(GRACE), "a readiness probe has no grace period");
@@ -30,9 +33,11 @@ impl Checker<'_> {
                 self.fault(at.key("successThreshold"), format!("`successThreshold` of a {field} must be 1"));
             }
         }
-        let (lifecycle, at) = (&container["lifecycle"], at.key("lifecycle"));
+        let lifecycle = &container["lifecycle"];
+let at = at.key("lifecycle");
         for field in ["postStart", "preStop"].into_iter().filter(|field| lifecycle.has(field)) {
-            let (hook, at) = (&lifecycle[field], at.key(field));
+            let hook = &lifecycle[field];
+let at = at.key(field);
             self.exactly_one(hook, at, |_| false, "handler (exec, httpGet, tcpSocket or sleep)");
             self.handler(hook, at);
             let shortest = i64::from(self.kube_version < KubeVersion::Current);
@@ -45,10 +50,13 @@ impl Checker<'_> {
             self.required(&handler["exec"], at.key("exec"), &["command"]);
         }
         for field in ["httpGet", "tcpSocket", "grpc"].into_iter().filter(|field| handler.has(field)) {
-            let (action, at) = (&handler[field], at.key(field));
+            let action = &handler[field];
+let at = at.key(field);
             if self.required(action, at, &["port"]) {
                 self.in_range(action, at, "port", 1..=65535);
-                action["port"].as_str().into_iter().for_each(|name| self.port_name(name, at.key("port")));
+                if let Some(name) = action["port"].as_str() {
+self.port_name(name, at.key("port"));
+}
             }
             self.one_of(action, at, "scheme", &["HTTP", "HTTPS"]);
             let is_token =

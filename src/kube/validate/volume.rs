@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 
 use super::{Checker, has_backstep};
-use crate::kube::Quantity;
+use crate::kube::{Quantity, names};
 use crate::value::{At, Value};
 
 const FILE_FIELDS: [&str; 5] =
     ["metadata.name", "metadata.namespace", "metadata.uid", "metadata.labels", "metadata.annotations"];
 const HOST_PATH_TYPES: [&str; 7] =
     ["DirectoryOrCreate", "Directory", "FileOrCreate", "File", "Socket", "CharDevice", "BlockDevice"];
+const ACCESS_MODES: [&str; 4] = ["ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod"];
 
 fn required_fields(source: &str) -> &'static [&'static str] {
     match source {
@@ -47,9 +48,9 @@ impl Checker<'_> {
             let mut sources = volume.entries().iter().filter(|(key, source)| key != "name" && !source.is_null());
             if let Some((kind, source)) = sources.next() {
                 self.volume_source(kind, source, at.key(kind));
-                sources.for_each(|(other, _)| {
-                    self.fault(at.key(other), format!("this volume already has the source `{kind}`"))
-                });
+                for (other, _) in sources {
+                    self.fault(at.key(other), format!("this volume already has the source `{kind}`"));
+                }
             }
         }
     }
@@ -69,17 +70,39 @@ impl Checker<'_> {
                 self.fault(at.key("sizeLimit"), "`sizeLimit` must not be negative");
             }
             "secret" | "configMap" | "downwardAPI" => self.files(kind, source, at),
-            "projected" => self.projections(&source["sources"], at.key("sources")),
-            "ephemeral" => {
-                let (spec, template) = (&source["volumeClaimTemplate"]["spec"], at.key("volumeClaimTemplate"));
-                self.required(spec, template.key("spec"), &["accessModes"]);
-                self.required(
-                    &spec["resources"]["requests"],
-                    template.key("spec").key("resources").key("requests"),
-                    &["storage"],
-                );
+            "csi" if source["driver"].str().len() > 63 || !names::is_dns_subdomain(&source["driver"].str().to_lowercase()) => {
+                self.fault(at.key("driver"), "`driver` must be a DNS name of at most 63 characters");
             }
+            "gitRepo" => self.relative_path(source, at, "directory"),
+            "image" => {
+                self.required(source, at, &["reference"]);
+                self.one_of(source, at, "pullPolicy", &["Always", "IfNotPresent", "Never"]);
+                self.gated(at, "an image volume", "ImageVolume");
+            }
+            "projected" => self.projections(&source["sources"], at.key("sources")),
+            "ephemeral" => self.claim(&source["volumeClaimTemplate"], at.key("volumeClaimTemplate")),
             _ => {}
+        }
+    }
+
+    fn claim(&mut self, template: &Value, at: At) {
+        self.metadata(&template["metadata"], at.key("metadata"));
+        let spec = &template["spec"];
+        let at = at.key("spec");
+        self.required(spec, at, &["accessModes"]);
+        let modes = spec["accessModes"].items();
+        if !modes.iter().all(|mode| ACCESS_MODES.contains(&mode.str())) {
+            self.fault(at.key("accessModes"), format!("an access mode must be one of {}", ACCESS_MODES.join(", ")));
+        }
+        if modes.contains(&"ReadWriteOncePod".into()) && modes.iter().any(|mode| mode.str() != "ReadWriteOncePod") {
+            self.fault(at.key("accessModes"), "ReadWriteOncePod goes with no other access mode");
+        }
+        self.one_of(spec, at, "volumeMode", &["Block", "Filesystem"]);
+        let requests = &spec["resources"]["requests"];
+        let resources = at.key("resources");
+        let at = resources.key("requests");
+        if self.required(requests, at, &["storage"]) && Quantity::of(&requests["storage"]).is_some_and(|size| size.nanos <= 0) {
+            self.fault(at.key("storage"), "`storage` must be above 0");
         }
     }
 
@@ -88,7 +111,7 @@ impl Checker<'_> {
         for (index, file) in source["items"].items().iter().enumerate() {
             let at = list.index(index);
             self.required(file, at, if kind == "downwardAPI" { &["path"] } else { &["key", "path"] });
-            self.relative_path(file, at, "path");
+            self.file_path(file, at);
             self.in_range(file, at, "mode", 0..=0o777);
             if kind == "downwardAPI" {
                 self.exactly_one(file, at, |key| !key.ends_with("Ref"), "source (fieldRef or resourceFieldRef)");
@@ -116,15 +139,16 @@ impl Checker<'_> {
                     "secret" | "configMap" => _ = self.required(source, at, &["name"]),
                     "serviceAccountToken" => {
                         self.required(source, at, &["path"]);
+                        self.file_path(source, at);
                         self.in_range(source, at, "expirationSeconds", 600..=1 << 32);
                     }
                     _ => {}
                 }
                 self.files(kind, source, at);
-                for path in
-                    source["items"].items().iter().map(|file| file["path"].str()).filter(|path| !paths.insert(*path))
-                {
-                    self.fault(at, format!("more than one file is projected to `{path}`"));
+                for path in source["items"].items().iter().map(|file| file["path"].str()) {
+                    if !paths.insert(path) {
+                        self.fault(at, format!("more than one file is projected to `{path}`"));
+                    }
                 }
             }
         }
