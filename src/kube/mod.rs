@@ -14,6 +14,7 @@ pub mod pod;
 pub mod pod_security;
 mod quantity;
 pub mod quota;
+pub mod references;
 pub mod resources;
 pub mod schema;
 mod selector;

@@ -69,6 +69,10 @@ impl Selector {
         self.requirements.iter().find(|requirement| !requirement.matches(labels))
     }
 
+    pub fn mentions(&self, key: &str) -> bool {
+        self.requirements.iter().any(|requirement| requirement.key == key)
+    }
+
     /// Whether it lists the values that `key` may have.
     pub fn enumerates(&self, key: &str) -> bool {
         self.requirements.iter().any(|requirement| requirement.key == key && requirement.operator == Operator::In)

@@ -57,7 +57,7 @@ impl Priorities {
         pod::containers(pod).iter().map(priority).collect::<Result<_, _>>().map(Priorities)
     }
 
-    /// A priority for each regular container, or nothing if they all stop together.
+    /// A priority for each regular container, or `None` if they all stop together.
     pub fn order(&self) -> Option<Vec<i64>> {
         Some(self.0.iter().map(|priority| priority.unwrap_or(0)).collect::<Vec<_>>()).filter(|all| differ(all))
     }
@@ -95,7 +95,8 @@ pub fn wrap(pod: &mut Value, priorities: &[i64]) -> Result<(), Diagnostic> {
 }
 
 fn wrap_container(container: &mut Value) -> Result<(), Diagnostic> {
-    let (name, hook) = (container.name().to_owned(), container["lifecycle"]["preStop"].clone());
+    let name = container.name().to_owned();
+    let hook = container["lifecycle"]["preStop"].clone();
     if hook.has_children() && !hook.has("exec") {
         let message = format!("the preStop hook of `{name}` cannot be wrapped, as it is not an `exec`");
         let finding =

@@ -13,7 +13,7 @@ pub fn is_by_position(pod: &Value) -> bool {
     pod::annotations(pod)[ANNOTATION].str() == "Ordered"
 }
 
-/// A priority for each regular container, or nothing if they all start together. An error is a Pod that Kruise refuses.
+/// A priority for each regular container, or `None` if they all start together. An error is a Pod that Kruise refuses.
 pub fn priorities(pod: &Value) -> Result<Option<Vec<i64>>, Diagnostic> {
     let containers = pod::containers(pod);
     let priorities: Vec<i64> = match containers.len() {
@@ -27,7 +27,8 @@ pub fn priorities(pod: &Value) -> Result<Option<Vec<i64>>, Diagnostic> {
     Ok(differ(&priorities).then_some(priorities))
 }
 
-/// Makes each container wait for its key in a ConfigMap that Kruise's controller fills.
+/// Makes each container wait for its key in a ConfigMap that Kruise's controller fills, as its webhook's
+/// `containerLaunchPriorityInitialization` does.
 pub fn add_barrier(pod: &mut Value) -> Result<(), Diagnostic> {
     let Some(priorities) = priorities(pod)? else { return Ok(()) };
     if pod["metadata"].name().is_empty() {

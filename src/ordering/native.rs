@@ -17,15 +17,21 @@ struct Pair {
     exit: i64,
 }
 
-/// `is_injected` tells a policy's containers from the application's.
-pub fn lower(pod: &mut Value, is_injected: impl Fn(&Value) -> bool, findings: &mut Findings) -> Result<(), Diagnostic> {
-    let pairs = pairs(pod, &is_injected, findings)?;
+/// `is_job` says that the Pod runs to completion. `is_injected` tells a policy's containers from the application's.
+pub fn lower(
+    pod: &mut Value,
+    is_job: bool,
+    is_injected: impl Fn(&Value) -> bool,
+    findings: &mut Findings,
+) -> Result<(), Diagnostic> {
+    let pairs = pairs(pod, is_job, &is_injected, findings)?;
     let mut ranked: Vec<(Pair, Value)> = pairs.into_iter().zip(pod::containers(pod).iter().cloned()).collect();
     ranked.sort_by_key(|(pair, _)| Reverse(*pair));
     if let Some([(_, first), (_, second)]) =
         ranked.windows(2).find(|neighbours| neighbours[0].0.exit < neighbours[1].0.exit)
     {
-        let (first, second) = (first.name(), second.name());
+        let first = first.name();
+        let second = second.name();
         let message = format!("no native order exists: `{first}` must start before `{second}` and also stop before it");
         let hint = "native sidecars stop in the reverse of their start order; change one of the two priorities";
         return Err(Diagnostic::error(Code::ContradictoryOrder, message).at(pod::container_path(first)).hint(hint));
@@ -34,7 +40,7 @@ pub fn lower(pod: &mut Value, is_injected: impl Fn(&Value) -> bool, findings: &m
     let staying = ranked.split_off(ranked.partition_point(|(pair, _)| *pair > lowest));
 
     for (pair, mut container) in ranked {
-        if pod::runs_to_completion(pod) && !is_injected(&container) {
+        if is_job && !is_injected(&container) {
             let message = format!(
                 "as a native sidecar, the job's own container `{}` would be restarted forever",
                 container.name()
@@ -56,14 +62,19 @@ pub fn lower(pod: &mut Value, is_injected: impl Fn(&Value) -> bool, findings: &m
     Ok(())
 }
 
-fn pairs(pod: &Value, is_injected: impl Fn(&Value) -> bool, findings: &mut Findings) -> Result<Vec<Pair>, Diagnostic> {
+fn pairs(
+    pod: &Value,
+    is_job: bool,
+    is_injected: impl Fn(&Value) -> bool,
+    findings: &mut Findings,
+) -> Result<Vec<Pair>, Diagnostic> {
     let containers = pod::containers(pod);
     let launch = launch::priorities(pod)?.unwrap_or_else(|| vec![0; containers.len()]);
     let exit::Priorities(exit) = exit::Priorities::read(pod, findings)?;
     let application =
         containers.iter().zip(&exit).filter(|(c, _)| !is_injected(c)).map(|(_, exit)| exit.unwrap_or(0)).max();
     // A sidecar that stopped with the job's containers would keep the Pod from finishing.
-    let after_job = application.filter(|_| pod::runs_to_completion(pod)).map(|exit| exit.saturating_add(1));
+    let after_job = application.filter(|_| is_job).map(|exit| exit.saturating_add(1));
     let pair = |((container, launch), exit): ((&Value, i64), Option<i64>)| Pair {
         launch,
         exit: exit.or(after_job.filter(|_| is_injected(container))).unwrap_or(0),

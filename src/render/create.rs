@@ -1,12 +1,13 @@
 //! The Pods that a cluster creates from a workload.
 
-use super::engine::{Stage, Target};
 use super::record::{self, Record};
+use super::target::{Stage, Target};
 use super::{Engine, Report};
 use crate::diagnostic::{Code, Diagnostic, Findings};
-use crate::kube::{labels, names, pod};
+use crate::kube::labels::LabelValue;
+use crate::kube::{Gate, names, pod};
 use crate::limits;
-use crate::manifest::{Id, KRUISE_GROUP, Kind, Object, Template};
+use crate::manifest::{Id, KRUISE_GROUP, Kind, Object, Template, united};
 use crate::value::{Value, object};
 
 /// A Deployment's ReplicaSet, say, would count its Pods a second time.
@@ -27,19 +28,68 @@ pub fn check_pod_count(total: &mut usize, count: usize, workload: &Object) -> Re
     Err(finding.at("spec.replicas").hint("run on fewer workloads at a time").about(&workload.subject))
 }
 
+/// Each Pod of these templates, as its template and its ordinal.
+pub fn replicas<'a>(templates: &'a [Template<'a>]) -> Result<Vec<(&'a Template<'a>, usize)>, Diagnostic> {
+    let mut total = 0;
+    let mut replicas = Vec::new();
+    for template in templates {
+        check_counts(template)?;
+        check_pod_count(&mut total, template.replicas(), template.workload)?;
+        replicas.extend(template.ordinals(template.replicas()).map(|ordinal| (template, ordinal)));
+    }
+    Ok(replicas)
+}
+
+/// A placeholder such as `${REPLICAS}` is filled in before the API server sees it, and counts as 1 here.
+fn check_counts(template: &Template) -> Result<(), Diagnostic> {
+    let holder = template.path.prefix(template.path.0.len().saturating_sub(1));
+    for field in ["replicas", "parallelism", "completions"] {
+        let count = &template.holder[field];
+        if count.decode::<Option<u32>>().is_err() && !count.str().contains("${") {
+            let message = format!("`{field}` must be a whole number from 0, not {count}");
+            let finding = Diagnostic::error(Code::InvalidWorkload, message).at(holder.key(field));
+            return Err(finding.about(&template.workload.subject));
+        }
+    }
+    Ok(())
+}
+
 pub struct Created {
     pub pod: Value,
     pub report: Report,
 }
 
 impl Engine<'_> {
+    /// The workloads whose controllers create an object's Pods: itself without this owner's injection, or one for each
+    /// subset of a UnitedDeployment.
+    pub fn pod_sources(&self, object: &Object, findings: &mut Findings) -> Vec<Object> {
+        let Some(source) = self.source_of(object, findings) else { return Vec::new() };
+        let mut sources = Vec::new();
+        if Kind::of(&source.id, &[]) == Some(Kind::UnitedDeployment) {
+            match united::initial_subsets(&source) {
+                Ok(subsets) => sources.extend(subsets.into_iter().map(|subset| subset.workload)),
+                Err(refusal) => findings.push(refusal),
+            }
+        }
+        if sources.is_empty() {
+            sources.push(source);
+        }
+        for source in &mut sources {
+            let is_advanced = Kind::of(&source.id, &[]) == Some(Kind::AdvancedStatefulSet);
+            if is_advanced && !self.options.gates.is_on(Gate::StartOrdinal) {
+                source.value.at("spec").remove("ordinals");
+            }
+        }
+        sources
+    }
+
     /// One Pod as it leaves admission. It is named `WORKLOAD-ORDINAL`, where a cluster may use random characters.
     pub fn create(&self, template: &Template, ordinal: usize, findings: &mut Findings) -> Created {
         let workload = template.workload;
         let (mut pod, id) = match template.kind {
             Kind::Pod => (workload.standalone(), workload.id.clone()),
             _ => {
-                let name = format!("{}-{ordinal}", workload.id.name.trim_end_matches('-'));
+                let name = format!("{}-{ordinal}", owner_name(template));
                 (replica(template, &name, ordinal), Id::new("v1", "Pod", &workload.id.namespace, &name))
             }
         };
@@ -60,6 +110,12 @@ impl Engine<'_> {
         findings.extend(found.into_iter().map(|finding| finding.within(&workload.subject, &template.path)));
         Created { pod, report }
     }
+}
+
+/// What the names of a template's Pods start with.
+fn owner_name(template: &Template) -> String {
+    let name = template.workload.id.name.trim_end_matches('-');
+    if template.role.is_empty() { name.into() } else { format!("{name}-{}", template.role) }
 }
 
 fn add_readiness_gate(pod: &mut Value, condition: &str) {
@@ -84,11 +140,9 @@ fn replica(template: &Template, name: &str, ordinal: usize) -> Value {
     }
     if matches!(template.controller(), Kind::StatefulSet | Kind::AdvancedStatefulSet) {
         pod.at("spec").set("hostname", name);
-        template
-            .holder
-            .get("serviceName")
-            .into_iter()
-            .for_each(|service| pod.at("spec").set("subdomain", service.clone()));
+        if let Some(service) = template.holder.get("serviceName") {
+            pod.at("spec").set("subdomain", service.clone());
+        }
     }
     if matches!(template.controller(), Kind::CloneSet | Kind::AdvancedDaemonSet) {
         add_readiness_gate(&mut pod, pod::IN_PLACE_GATE);
@@ -106,26 +160,18 @@ fn replica(template: &Template, name: &str, ordinal: usize) -> Value {
 /// The hashes among them change when the template does, but are not those that a cluster computes.
 fn controller_labels(template: &Template, name: &str, ordinal: usize) -> Vec<(&'static str, String)> {
     let hash = names::revision_hash(&template.value.sorted().to_string(), 0);
-    let owner = template.workload.id.name.trim_end_matches('-');
-    let revision = format!("{:.52}-{hash}", owner);
-    match template.controller() {
-        Kind::Deployment => vec![(labels::TEMPLATE_HASH, hash)],
-        Kind::Rollout => vec![(labels::ROLLOUT_HASH, hash)],
-        Kind::DaemonSet | Kind::AdvancedDaemonSet => vec![(labels::REVISION_HASH, hash)],
-        Kind::StatefulSet | Kind::AdvancedStatefulSet => {
-            vec![
-                (labels::REVISION_HASH, revision),
-                (labels::POD_NAME, name.into()),
-                (labels::POD_INDEX, ordinal.to_string()),
-            ]
-        }
-        Kind::CloneSet => vec![
-            (labels::REVISION_HASH, revision),
-            (labels::TEMPLATE_HASH, hash),
-            (labels::CLONE_ID, ordinal.to_string()),
-        ],
-        Kind::CollaSet => vec![(labels::REVISION_HASH, revision), (labels::COLLA_ID, ordinal.to_string())],
-        Kind::Job => labels::JOB_NAMES.map(|key| (key, owner.into())).into(),
-        _ => Vec::new(),
+    let owner = owner_name(template);
+    let mut labels = Vec::new();
+    for (key, source) in template.controller_labels() {
+        let value = match source {
+            LabelValue::Owner => owner.clone(),
+            LabelValue::Hash => hash.clone(),
+            LabelValue::Revision => format!("{owner:.52}-{hash}"),
+            LabelValue::PodName => name.into(),
+            LabelValue::Ordinal => ordinal.to_string(),
+            LabelValue::Assigned => continue,
+        };
+        labels.push((key, value));
     }
+    labels
 }

@@ -1,24 +1,37 @@
 //! Policies and a workload in; the injected workload, the operations that undo it, and the reasons out.
 
+mod admit;
 mod bake;
+mod closing;
 mod create;
 mod draw;
 mod engine;
+mod explain;
+mod foresee;
+mod implied;
 mod lint;
 mod order;
 mod policies;
 mod policy_id;
+mod policy_lint;
+mod reach;
 mod reasons;
 pub mod record;
 mod select;
+mod shape;
+mod surroundings;
+mod target;
+mod usage;
 mod verify;
 
 pub use bake::Baked;
-pub use create::{check_pod_count, creates_pods};
+pub use create::{check_pod_count, creates_pods, replicas};
 pub use engine::Engine;
+pub use explain::Explained;
 pub use policies::{Policies, Role, is_consumed};
 pub use policy_id::{PolicyId, PolicyKind, PolicyName};
 pub use reasons::{Applied, Report, RevisionReason, Skip};
+pub use verify::faults_added;
 
 use crate::diagnostic::Code;
 use crate::kube::{Dialect, Gates, pod_security};
@@ -44,7 +57,7 @@ pub struct Options {
     pub marks: bool,
     pub keeps_policies: bool,
     pub kinds: Vec<CustomKind>,
-    /// The level for Pods whose Namespace is not in the input.
+    /// The level for Pods whose Namespace is not in the input, or names none.
     pub pod_security: Option<pod_security::Level>,
     /// Findings that the user has accepted.
     pub allowed: Vec<Code>,

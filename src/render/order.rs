@@ -1,21 +1,15 @@
 //! The ordering step: what a Pod's declared start and stop order turns into.
 
 use super::Options;
-use super::engine::{Stage, Target};
+use super::target::{self, Stage, Target};
 use crate::diagnostic::{Code, Diagnostic, Findings, Severity};
 use crate::kube::pod;
 use crate::ordering::{Ordering, exit, launch, native};
-use crate::sidecarset;
 use crate::value::Value;
 
 const USE_NATIVE: &str = "--ordering native enforces it on any Kubernetes from 1.29, with no controller";
 
-/// Whether a container came from a policy, in this run or an earlier one.
-pub(super) fn is_injected(container: &Value, original: &Value) -> bool {
-    sidecarset::is_injected(container) || original["spec"]["containers"].named(container.name()).is_none()
-}
-
-/// The one error that `--allow` can lift.
+/// The one error of this step that `--allow` can lift.
 pub(super) fn is_lifted(finding: &Diagnostic, options: &Options) -> bool {
     finding.code == Code::MovesJobContainer && options.allowed.contains(&finding.code)
 }
@@ -29,18 +23,19 @@ pub(super) fn apply(
 ) -> Result<(), Diagnostic> {
     if !target.is_opted_out() {
         if options.ordering == Ordering::Native && !pod::containers(pod).is_empty() {
-            return native::lower(pod, |container| is_injected(container, original), findings);
+            let is_injected = |container: &Value| target::is_injected(container, original);
+            return native::lower(pod, target.template.runs_to_completion(), is_injected, findings);
         }
         let has_launch_order = has_launch_order(pod, original, target.stage, findings)?;
-        let about_exit = exit_order(pod, options, findings)?;
-        let about_launch = "the declared start order holds only where Kruise's controller is installed";
-        findings.extend(match (about_exit, has_launch_order && target.stage == Stage::Bake) {
-            (Some(exit), true) => Some(Diagnostic { message: format!("{}; {about_launch}", exit.message), ..exit }),
-            (None, true) => {
-                Some(Diagnostic::warning(Code::UnenforcedOrder, about_launch).at("spec.containers").hint(USE_NATIVE))
-            }
-            (exit, false) => exit,
-        });
+        let mut warning = exit_order(pod, options, findings)?;
+        if has_launch_order && target.stage == Stage::Bake {
+            let message = "the declared start order holds only where Kruise's controller is installed";
+            warning = Some(match warning {
+                Some(exit) => Diagnostic { message: format!("{}; {message}", exit.message), ..exit },
+                None => Diagnostic::warning(Code::UnenforcedOrder, message).at("spec.containers").hint(USE_NATIVE),
+            });
+        }
+        findings.extend(warning);
     }
     if target.stage == Stage::Create { launch::add_barrier(pod) } else { Ok(()) }
 }

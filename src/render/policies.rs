@@ -1,15 +1,18 @@
 //! The first pass: collects policies and what they depend on, wherever in the input they stand.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
+use memchr::memmem::Finder;
 use rayon::prelude::*;
 
-use super::{Options, PolicyId, PolicyKind, PolicyName, lint};
+use super::surroundings::{self, Surroundings};
+use super::{Options, PolicyId, PolicyKind, PolicyName, policy_lint};
 use crate::decoration::{self, Decoration};
 use crate::diagnostic::{self, Code, Diagnostic, Findings, Subject};
 use crate::kube::pod;
-use crate::manifest::{Object, Source};
+use crate::kube::references::{self, ReferenceKind};
+use crate::manifest::{Id, Object, Source};
 use crate::sidecarset::{self, History, SidecarSet, Whitelist};
 use crate::value::{Text, Value};
 
@@ -22,9 +25,33 @@ pub enum Role {
     History,
 }
 
-/// A document without one of these holds nothing for this pass. An escape or a tag could spell any word.
-const TELLTALES: [&str; 7] =
+/// An escape or a tag could spell any word.
+const POLICY_MARKERS: [&str; 7] =
     ["SidecarSet", "PodDecoration", "Namespace", "ControllerRevision", "kruise-configuration", "\\", "!"];
+
+/// Tells from its text alone that a document holds nothing for this pass, which spares parsing most workloads twice.
+struct Markers {
+    policies: [Finder<'static>; POLICY_MARKERS.len()],
+    surroundings: [Finder<'static>; surroundings::KINDS.len()],
+}
+
+impl Markers {
+    fn new() -> Markers {
+        Markers {
+            policies: POLICY_MARKERS.map(Finder::new),
+            surroundings: surroundings::KINDS.map(|(_, kind)| Finder::new(kind)),
+        }
+    }
+
+    fn are_in(&self, text: &str) -> bool {
+        let text = text.as_bytes();
+        // Words like `imagePullSecrets` are in many workloads.
+        let has_word = |finder: &Finder| {
+            finder.find_iter(text).any(|start| !text[..start].last().is_some_and(u8::is_ascii_alphanumeric))
+        };
+        self.policies.iter().any(|finder| finder.find(text).is_some()) || self.surroundings.iter().any(has_word)
+    }
+}
 
 /// Whether an object is there for podgraft rather than for the cluster.
 pub fn is_consumed(object: &Object, options: &Options) -> bool {
@@ -45,26 +72,35 @@ pub struct Policies {
     pub newest_stored: HashMap<PolicyName, (i64, Text)>,
     /// The labels of the Namespaces supplied.
     pub namespaces: HashMap<Text, Value>,
+    pub surroundings: Surroundings,
+    /// For a workload, by its identity as written: the names that kustomize gave the objects that policies refer to.
+    pub renames: HashMap<Id, HashMap<(ReferenceKind, Text), Text>>,
     whitelist: Whitelist,
+    /// Where each policy was put in `sets` or `decorations`. A plan may have edited those since.
+    positions: HashMap<PolicyId, usize>,
     /// The policies that stand in the main input.
     pub(super) in_input: HashSet<PolicyId>,
 }
 
 impl Policies {
     pub fn gather(&mut self, sources: &[Source], role: Role, options: &Options, findings: &mut Findings) {
-        let finders = TELLTALES.map(memchr::memmem::Finder::new);
+        let markers = Markers::new();
         let chunks: Vec<_> =
             sources.iter().flat_map(|source| source.chunks.iter().map(move |chunk| (source, chunk))).collect();
-        let wanted = chunks.into_par_iter().filter(|(source, chunk)| {
-            role != Role::Input || finders.iter().any(|finder| finder.find(source.text(chunk).as_bytes()).is_some())
-        });
-        let read = wanted.map(|(source, chunk)| {
-            let objects = source.parse(chunk)?.objects;
-            Ok(objects.into_iter().filter(|object| role != Role::Input || Policies::has_use_for(object)).collect())
-        });
+        let wanted =
+            chunks.into_par_iter().filter(|(source, chunk)| role != Role::Input || markers.are_in(source.text(chunk)));
+        let is_wanted = |object: &Object| {
+            role != Role::Input || Policies::has_use_for(object) || Surroundings::has_use_for(&object.id)
+        };
+        let read =
+            wanted.map(|(source, chunk)| Ok(source.parse(chunk)?.objects.into_iter().filter(is_wanted).collect()));
         for objects in read.collect::<Vec<Result<Vec<Object>, Diagnostic>>>() {
             match objects {
-                Ok(objects) => objects.iter().for_each(|object| self.add(object, role, options, findings)),
+                Ok(objects) => {
+                    for object in &objects {
+                        self.add(object, role, options, findings);
+                    }
+                }
                 Err(unreadable) => findings.push(unreadable),
             }
         }
@@ -98,8 +134,10 @@ impl Policies {
             self.namespaces.insert(id.name.clone(), labels);
         } else if Whitelist::is_stored_in(object) {
             self.whitelist.read(object, findings);
+        } else if Surroundings::has_use_for(id) && role != Role::History {
+            self.surroundings.add(object, &options.namespace, findings);
         } else if role != Role::Input {
-            findings.extend(lint::misspelt_policy(object));
+            findings.extend(policy_lint::misspelt_policy(object));
         }
     }
 
@@ -109,33 +147,46 @@ impl Policies {
     }
 
     fn add_policy(&mut self, object: &Object, role: Role, options: &Options, findings: &mut Findings) {
-        let name = if sidecarset::is_sidecarset(&object.id) {
+        if object.value.has("sops") {
+            let message = "this policy is encrypted, so its values cannot be injected";
+            let finding =
+                Diagnostic::error(Code::Encrypted, message).at("sops").hint("decrypt it with `sops -d` first");
+            findings.push(finding.about(&object.subject));
+            return;
+        }
+        let id;
+        if sidecarset::is_sidecarset(&object.id) {
             let set = SidecarSet::decode(object, options.dialect, findings);
-            let name = PolicyId::of_set(&set);
-            match self.set(&set.name).filter(|_| !set.name.is_empty()) {
-                _ if role == Role::History => self.history.add_copy(set.update_revision),
-                Some(first) => findings.extend(duplicate(object, &first.subject, first.spec(), set.spec())),
-                None => self.sets.push(set),
+            id = PolicyId::of_set(&set);
+            if role == Role::History {
+                self.history.add_copy(set.update_revision);
+            } else if let Some(first) = self.is_known(&id).then(|| self.set(&set.name)).flatten() {
+                findings.extend(duplicate(object, &first.subject, first.spec(), set.spec()));
+            } else {
+                self.positions.insert(id.clone(), self.sets.len());
+                self.sets.push(set);
             }
-            name
         } else {
             let decoration = Decoration::decode(object, &options.namespace, options.dialect, findings);
-            let name = PolicyId::of_decoration(&decoration);
-            match self.decoration(&decoration.namespace, &decoration.name).filter(|_| !decoration.name.is_empty()) {
-                _ if role == Role::History => self.decoration_history.push(decoration.update_revision),
-                Some(first) => findings.extend(duplicate(
-                    object,
-                    &first.subject,
-                    &first.object["spec"],
-                    &decoration.object["spec"],
-                )),
-                None => self.decorations.push(decoration),
+            id = PolicyId::of_decoration(&decoration);
+            let first = self.is_known(&id).then(|| self.decoration(&decoration.namespace, &decoration.name)).flatten();
+            if role == Role::History {
+                self.decoration_history.push(decoration.update_revision);
+            } else if let Some(first) = first {
+                findings.extend(duplicate(object, &first.subject, &first.object["spec"], &decoration.object["spec"]));
+            } else {
+                self.positions.insert(id.clone(), self.decorations.len());
+                self.decorations.push(decoration);
             }
-            name
-        };
-        if role == Role::Input && !object.is_local_config() {
-            self.in_input.insert(name);
         }
+        if role == Role::Input && !object.is_local_config() {
+            self.in_input.insert(id);
+        }
+    }
+
+    /// A policy without a name is refused later, and repeats no other.
+    fn is_known(&self, id: &PolicyId) -> bool {
+        !id.name().is_empty() && self.positions.contains_key(id)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -143,11 +194,26 @@ impl Policies {
     }
 
     pub fn set(&self, name: &str) -> Option<&SidecarSet> {
-        self.sets.iter().find(|set| set.name == name)
+        let is_it = |set: &&SidecarSet| set.name == name;
+        let position = self.positions.get(&PolicyId::SidecarSet { name: name.into() });
+        position.and_then(|&position| self.sets.get(position)).filter(is_it).or_else(|| self.sets.iter().find(is_it))
     }
 
     pub fn decoration(&self, namespace: &str, name: &str) -> Option<&Decoration> {
-        self.decorations.iter().find(|decoration| decoration.namespace == namespace && decoration.name == name)
+        let is_it = |decoration: &&Decoration| decoration.namespace == namespace && decoration.name == name;
+        let position = self.positions.get(&PolicyId::PodDecoration { namespace: namespace.into(), name: name.into() });
+        let likely = position.and_then(|&position| self.decorations.get(position));
+        likely.filter(is_it).or_else(|| self.decorations.iter().find(is_it))
+    }
+
+    /// Every ConfigMap, Secret and claim that a policy names, in any of its revisions.
+    pub fn references(&self) -> BTreeSet<(ReferenceKind, Text)> {
+        let of_sets = self.sets.iter().flat_map(|set| self.history.of(set).into_iter().chain([&set.update_revision]));
+        let of_decorations = self.decorations.iter().map(|decoration| &decoration.update_revision);
+        let specs = of_sets
+            .map(|revision| &revision.content)
+            .chain(of_decorations.chain(&self.decoration_history).map(|revision| &revision.template));
+        specs.flat_map(references::all).map(|reference| (reference.kind, reference.name.into())).collect()
     }
 
     /// Reports what upstream's admission would refuse.
@@ -158,30 +224,49 @@ impl Policies {
     /// As [`admit`](Self::admit), into a cluster that also has the sets in `standing`.
     pub fn admit_beside(&self, standing: &[SidecarSet], options: &Options, findings: &mut Findings) {
         let sets = [standing, &self.sets].concat();
-        let (dialect, gates) = (options.dialect, &options.gates);
+        let dialect = options.dialect;
+        let gates = &options.gates;
         let cluster =
             sidecarset::Cluster { sets: &sets, history: &self.history, whitelist: &self.whitelist, dialect, gates };
-        let mut admitted: Vec<&SidecarSet> = standing.iter().collect();
-        for set in &self.sets {
-            let before = findings.len();
-            sidecarset::admit(set, &cluster, findings);
-            let is_sound = !diagnostic::has_errors(&findings[before..]);
-            admitted.iter().for_each(|other| sidecarset::check_conflicts(set, other, findings));
-            admitted.extend(is_sound.then_some(set));
+        // The admitted sets, by each name that they could share with another. Comparing all pairs would be quadratic.
+        let mut holders: HashMap<(&str, &str), Vec<usize>> = HashMap::new();
+        for (position, set) in sets.iter().enumerate() {
+            let names = contestable_names(set);
+            if position >= standing.len() {
+                let before = findings.len();
+                sidecarset::admit(set, &cluster, findings);
+                let is_sound = !diagnostic::has_errors(&findings[before..]);
+                let rivals: BTreeSet<&usize> = names.iter().filter_map(|name| holders.get(name)).flatten().collect();
+                for &rival in rivals {
+                    sidecarset::check_conflicts(set, &sets[rival], findings);
+                }
+                if !is_sound {
+                    continue;
+                }
+                policy_lint::notes(set, findings);
+            }
+            for name in names {
+                holders.entry(name).or_default().push(position);
+            }
         }
-        self.decorations.iter().for_each(|decoration| decoration::admit(decoration, dialect, findings));
+        for decoration in &self.decorations {
+            decoration::admit(decoration, dialect, findings);
+        }
         drop_echoes(findings);
     }
 
     /// Takes in what a cluster holds beside its policies, and those policies as history.
     pub fn inherit(&mut self, cluster: &Policies) {
         self.history.prepend(&cluster.history);
-        cluster.sets.iter().for_each(|set| self.history.add_copy(cluster.history.latest(set)));
+        for set in &cluster.sets {
+            self.history.add_copy(cluster.history.latest(set));
+        }
         self.decoration_history.extend(cluster.decoration_history.iter().cloned());
         self.decoration_history.extend(cluster.decorations.iter().map(|decoration| decoration.update_revision.clone()));
         for (name, labels) in &cluster.namespaces {
             self.namespaces.entry(name.clone()).or_insert_with(|| labels.clone());
         }
+        self.surroundings.inherit(&cluster.surroundings);
         self.whitelist = std::mem::take(&mut self.whitelist).or(&cluster.whitelist);
     }
 
@@ -189,6 +274,19 @@ impl Policies {
     pub fn without_policies(&self) -> Policies {
         Policies { sets: Vec::new(), decorations: Vec::new(), ..self.clone() }
     }
+}
+
+/// A set's containers, volumes and annotations, each with the list that it is in.
+fn contestable_names(set: &SidecarSet) -> Vec<(&str, &str)> {
+    let content = &set.update_revision.content;
+    let mut names = Vec::new();
+    for list in ["containers", "initContainers", "volumes"] {
+        names.extend(content[list].items().iter().map(|item| (list, item.name())));
+    }
+    for patch in content["patchPodMetadata"].items() {
+        names.extend(patch["annotations"].entries().iter().map(|(key, _)| ("annotations", key.as_str())));
+    }
+    names
 }
 
 /// A value of the wrong type is left out of its policy. That it is then missing is no second fault.

@@ -1,75 +1,119 @@
 //! Which policies apply to a Pod, at which revision, and why the others do not.
 
+use std::collections::HashMap;
+
 use super::draw::draw;
-use super::engine::{Target, raise};
+use super::engine::selects;
 use super::reasons::{Report, Skip};
-use super::{Engine, PolicyId, RevisionReason, lint};
+use super::target::Target;
+use super::{Engine, PolicyId, RevisionReason};
 use crate::decoration::{self, Decoration};
 use crate::diagnostic::{Code, Diagnostic, Findings};
-use crate::kube::{Selector, pod};
+use crate::kube::{Dialect, Selector, pod};
 use crate::manifest::Kind;
-use crate::sidecarset::{self, Choice, Chooser, Injection, SidecarSet};
+use crate::sidecarset::{self, Choice, Injection, SidecarSet};
 use crate::value::{Text, Value};
+
+/// A Pod as selectors see it.
+pub(super) struct Candidate<'a> {
+    pub pod: &'a Value,
+    pub labels: &'a Value,
+    pub target: &'a Target<'a>,
+}
+
+pub(super) struct ChosenDecoration<'a> {
+    pub decoration: &'a Decoration,
+    pub revision: &'a decoration::Revision,
+    pub why: RevisionReason,
+}
 
 impl Engine<'_> {
     /// Reasons cost allocations, so they are made only for `explain`.
-    fn skip(&self, report: &mut Report, policy: impl FnOnce() -> PolicyId, reason: impl FnOnce() -> Skip) {
+    fn skip_set(&self, report: &mut Report, set: &SidecarSet, reason: impl FnOnce() -> Skip) {
         if self.explains {
-            report.skipped.push((policy(), reason()));
+            report.skipped.push((PolicyId::of_set(set), reason()));
         }
     }
 
+    fn skip_decoration(&self, report: &mut Report, decoration: &Decoration, reason: impl FnOnce() -> Skip) {
+        if self.explains {
+            report.skipped.push((PolicyId::of_decoration(decoration), reason()));
+        }
+    }
+
+    /// In the order to apply them.
     pub(super) fn select_decorations(
         &self,
-        pod: &Value,
-        target: &Target,
+        candidate: &Candidate,
         report: &mut Report,
         findings: &mut Findings,
-    ) -> Result<Vec<(&decoration::Revision, &Text, RevisionReason)>, Diagnostic> {
-        let (labels, is_opted_out) = (pod::labels(pod), target.is_opted_out());
-        let mut matching: Vec<&Decoration> = Vec::new();
-        for (decoration, sighting) in self.policies.decorations.iter().zip(&self.sightings[self.sets.len()..]) {
-            let mut skip =
-                |reason: &dyn Fn() -> Skip| self.skip(report, || PolicyId::of_decoration(decoration), reason);
-            if is_opted_out {
-                skip(&|| Skip::OptedOut);
-            } else if decoration.namespace != target.namespace {
-                skip(&|| Skip::OtherNamespace { policy: decoration.namespace.clone(), pod: target.namespace.into() });
-            } else if let Some(crash) = &decoration.bad_selector {
-                return Err(crash.clone());
-            } else if !matches(&decoration.selector, labels) {
-                skip(&|| selector_miss(&decoration.selector, labels, target));
-            } else {
-                raise(&sighting.matched);
-                let is_collaset = is_collasets(pod, target);
-                findings.extend((!is_collaset).then(|| lint::not_collaset(decoration, self.options.dialect)));
-                if is_collaset || self.options.dialect.decorates_every_kind() {
-                    matching.push(decoration);
-                } else {
-                    skip(&|| Skip::NotCollaSet);
+    ) -> Result<Vec<ChosenDecoration<'_>>, Diagnostic> {
+        let matching = self.matching_decorations(candidate, report, findings)?;
+        let mut heaviest: HashMap<&Text, &Decoration> = HashMap::new();
+        for decoration in &matching {
+            if let Some((group, _)) = &decoration.group {
+                let holder = heaviest.entry(group).or_insert(decoration);
+                if decoration.group >= holder.group {
+                    *holder = decoration;
                 }
             }
         }
 
         let mut chosen = Vec::new();
-        for decoration in matching.iter().copied() {
-            if let Some(heavier) = decoration.outweighed_by(matching.iter().copied()) {
-                let group = || heavier.group.clone().unwrap_or_default().0;
-                self.skip(
-                    report,
-                    || PolicyId::of_decoration(decoration),
-                    || Skip::Outweighed { by: heavier.name.clone(), group: group() },
-                );
-            } else if !decoration.holds(labels) {
-                chosen.push((decoration, &*decoration.update_revision, RevisionReason::PresentDecoration));
+        for decoration in matching {
+            let group = decoration.group.as_ref().map(|(group, _)| group);
+            let rival = group.and_then(|group| heaviest.get(group)).copied();
+            if let Some((heavier, group)) = decoration.outweighed_by(rival.into_iter()).zip(group) {
+                let reason = || Skip::Outweighed { by: heavier.name.clone(), group: group.clone() };
+                self.skip_decoration(report, decoration, reason);
+            } else if !decoration.holds(candidate.labels) {
+                let revision = &decoration.update_revision;
+                chosen.push(ChosenDecoration { decoration, revision, why: RevisionReason::PresentDecoration });
             } else if decoration.current.is_empty() {
-                self.skip(report, || PolicyId::of_decoration(decoration), || Skip::NoCurrentRevision);
+                self.skip_decoration(report, decoration, || Skip::NoCurrentRevision);
             } else {
-                chosen.push((decoration, self.current_revision(decoration)?, RevisionReason::HeldDecoration));
+                let revision = self.current_revision(decoration)?;
+                chosen.push(ChosenDecoration { decoration, revision, why: RevisionReason::HeldDecoration });
             }
         }
-        chosen.sort_by_key(|(decoration, revision, _)| decoration.order_key(revision));
-        Ok(chosen.into_iter().map(|(decoration, revision, why)| (revision, &decoration.name, why)).collect())
+        chosen.sort_by_key(|chosen| chosen.decoration.order_key(chosen.revision));
+        Ok(chosen)
+    }
+
+    fn matching_decorations(
+        &self,
+        candidate: &Candidate,
+        report: &mut Report,
+        findings: &mut Findings,
+    ) -> Result<Vec<&Decoration>, Diagnostic> {
+        let Candidate { pod, labels, target } = *candidate;
+        let is_opted_out = target.is_opted_out();
+        let mut matching = Vec::new();
+        for (decoration, usage) in self.policies.decorations.iter().zip(&self.usage.decorations) {
+            if is_opted_out {
+                self.skip_decoration(report, decoration, || Skip::OptedOut);
+            } else if decoration.namespace != target.namespace {
+                let reason =
+                    || Skip::OtherNamespace { policy: decoration.namespace.clone(), pod: target.namespace.into() };
+                self.skip_decoration(report, decoration, reason);
+            } else if let Some(crash) = &decoration.bad_selector {
+                return Err(crash.clone());
+            } else if !selects(decoration.selector.as_ref(), labels) {
+                self.skip_decoration(report, decoration, || selector_miss(decoration.selector.as_ref(), candidate));
+            } else {
+                usage.matched.mark();
+                let is_collaset = is_collasets(pod, target);
+                if !is_collaset {
+                    findings.push(not_collaset(decoration, self.options.dialect));
+                }
+                if is_collaset || self.options.dialect.decorates_every_kind() {
+                    matching.push(decoration);
+                } else {
+                    self.skip_decoration(report, decoration, || Skip::NotCollaSet);
+                }
+            }
+        }
+        Ok(matching)
     }
 
     fn current_revision<'a>(&'a self, decoration: &'a Decoration) -> Result<&'a decoration::Revision, Diagnostic> {
@@ -92,107 +136,80 @@ impl Engine<'_> {
         })
     }
 
+    /// In the order to apply them. Follows Kruise's `sidecarsetMutatingPod`.
     pub(super) fn select_sets(
         &self,
-        pod: &Value,
-        target: &Target,
+        candidate: &Candidate,
         report: &mut Report,
         findings: &mut Findings,
     ) -> Result<Vec<(Injection<'_>, Choice)>, Diagnostic> {
-        let (labels, is_opted_out, is_finished) = (pod::labels(pod), target.is_opted_out(), pod::is_finished(pod));
+        let Candidate { pod, labels, target } = *candidate;
+        let is_opted_out = target.is_opted_out();
+        let is_finished = pod::is_finished(pod);
         let mut matching = Vec::new();
-        for (chooser, sighting) in self.sets.iter().zip(&self.sightings) {
-            let Chooser { set, .. } = chooser;
-            let mut skip = |reason: &dyn Fn() -> Skip| self.skip(report, || PolicyId::of_set(set), reason);
-            if is_opted_out || is_finished {
-                skip(&|| if is_opted_out { Skip::OptedOut } else { Skip::Finished });
-            } else if !matches(&set.selector, labels) {
-                skip(&|| selector_miss(&set.selector, labels, target));
-            } else if let Some((requirement, is_supplied)) = self.namespace_miss(set, target.namespace, findings) {
-                skip(&|| Skip::NamespaceSelector {
-                    requirement: requirement.clone(),
-                    namespace: target.namespace.into(),
-                    is_supplied,
-                });
+        for (chooser, usage) in self.sets.iter().zip(&self.usage.sets) {
+            let set = &chooser.set;
+            if is_opted_out {
+                self.skip_set(report, set, || Skip::OptedOut);
+            } else if is_finished {
+                self.skip_set(report, set, || Skip::Finished);
+            } else if !selects(set.selector.as_ref(), labels) {
+                self.skip_set(report, set, || selector_miss(set.selector.as_ref(), candidate));
+            } else if let Some(miss) = self.namespace_miss(set, target.namespace, findings) {
+                self.skip_set(report, set, || miss);
             } else if set.is_paused {
-                raise(&sighting.matched);
-                skip(&|| Skip::Paused);
+                usage.matched.mark();
+                self.skip_set(report, set, || Skip::Paused);
             } else {
-                raise(&sighting.matched);
+                usage.matched.mark();
                 let (revision, choice) =
                     chooser.choose(labels, target.unit(), || draw(self.options.seed, &set.name, target.id))?;
                 matching.push((Injection { set, revision }, choice));
             }
         }
 
-        let canaries: Vec<&SidecarSet> =
-            matching.iter().map(|(injection, _)| injection.set).filter(|set| set.base.is_some()).collect();
-        matching.retain(|(Injection { set, .. }, _)| {
-            let canary = canaries.iter().find(|canary| canary.base.as_ref() == Some(&set.name));
-            canary
-                .inspect(|canary| self.skip(report, || PolicyId::of_set(set), || Skip::Canary(canary.name.clone())))
-                .is_none()
-        });
-        if !matching.is_empty() {
-            findings.extend(lint::skipped_namespace(target.namespace, self.policies.namespaces.get(target.namespace)));
+        let mut canary_of: HashMap<&Text, &Text> = HashMap::new();
+        for (Injection { set, .. }, _) in &matching {
+            if let Some(base) = &set.base {
+                canary_of.entry(base).or_insert(&set.name);
+            }
         }
-        Ok(matching)
+        let mut chosen = Vec::with_capacity(matching.len());
+        for (injection, choice) in matching {
+            match canary_of.get(&injection.set.name) {
+                Some(&canary) => self.skip_set(report, injection.set, || Skip::Canary(canary.clone())),
+                None => chosen.push((injection, choice)),
+            }
+        }
+        if !chosen.is_empty() {
+            findings.extend(skipped_namespace(target.namespace, self.policies.namespaces.get(target.namespace)));
+        }
+        Ok(chosen)
     }
 
-    /// The requirement on its namespace that a Pod fails, and whether the namespace's labels sufficed to tell.
-    fn namespace_miss(&self, set: &SidecarSet, namespace: &str, findings: &mut Findings) -> Option<(String, bool)> {
-        let (selector, labels) = (set.namespace_selector.as_ref()?, self.namespace_labels(namespace));
+    /// Why a set's namespace selector misses, if it does.
+    fn namespace_miss(&self, set: &SidecarSet, namespace: &str, findings: &mut Findings) -> Option<Skip> {
+        let selector = set.namespace_selector.as_ref()?;
+        let labels = self.namespace_labels(namespace);
         let (by_name, by_label): (Vec<_>, Vec<_>) =
-            selector.requirements.iter().partition(|r| r.key == sidecarset::NAMESPACE_LABEL);
-        if let Some(miss) = by_name.iter().find(|requirement| !requirement.matches(&labels)) {
-            return Some((miss.to_string(), true));
+            selector.requirements.iter().partition(|requirement| requirement.key == sidecarset::NAMESPACE_LABEL);
+        // A namespace's name is known even where its other labels are not.
+        let wrong_name = by_name.into_iter().find(|requirement| !requirement.matches(&labels));
+        let is_supplied =
+            wrong_name.is_some() || by_label.is_empty() || self.policies.namespaces.contains_key(namespace);
+        if !is_supplied {
+            findings.push(unknown_namespace(set, namespace));
         }
-        let is_supplied = by_label.is_empty() || self.policies.namespaces.contains_key(namespace);
-        findings.extend((!is_supplied).then(|| lint::unknown_namespace(set, namespace)));
-        selector.first_miss(&labels).map(|miss| (miss.to_string(), is_supplied))
-    }
-
-    /// Notes the policies that would match what they just baked.
-    pub(super) fn note_rematches(&self, pod: &Value, report: &Report) {
-        for (policy, sighting) in self.each_policy() {
-            if report.applied.iter().any(|applied| applied.policy == policy.id)
-                && matches(policy.selector, pod::labels(pod))
-            {
-                raise(&sighting.matches_its_result);
-            }
-        }
-    }
-
-    /// Whether a policy would match a Pod in `namespace` with these labels.
-    pub fn would_match(&self, policy: &PolicyId, namespace: &str, labels: &Value) -> bool {
-        match policy {
-            PolicyId::SidecarSet { name } => {
-                self.policies.set(name).is_some_and(|set| !set.is_paused && self.covers(set, namespace, labels))
-            }
-            PolicyId::PodDecoration { namespace: own, name } => {
-                own == namespace && self.policies.decoration(own, name).is_some_and(|d| matches(&d.selector, labels))
-            }
-        }
-    }
-
-    /// Whether a set's two selectors match.
-    pub fn covers(&self, set: &SidecarSet, namespace: &str, labels: &Value) -> bool {
-        matches(&set.selector, labels)
-            && set.namespace_selector.as_ref().is_none_or(|s| s.matches(&self.namespace_labels(namespace)))
+        let miss = wrong_name.or_else(|| selector.first_miss(&labels))?;
+        Some(Skip::NamespaceSelector { requirement: miss.to_string(), namespace: namespace.into(), is_supplied })
     }
 }
 
-fn matches(selector: &Option<Selector>, labels: &Value) -> bool {
-    selector.as_ref().is_some_and(|selector| selector.matches(labels))
-}
-
-fn selector_miss(selector: &Option<Selector>, labels: &Value, target: &Target) -> Skip {
-    selector.as_ref().and_then(|selector| selector.first_miss(labels)).map_or(Skip::NoSelector, |miss| Skip::Selector {
-        requirement: miss.to_string(),
-        found: labels.get(&miss.key).map(|value| value.str().into()),
-        workload_matches: labels.get(&miss.key).is_none()
-            && matches(selector, pod::labels(&target.template.workload.value)),
-    })
+fn selector_miss(selector: Option<&Selector>, Candidate { labels, target, .. }: &Candidate) -> Skip {
+    let Some(miss) = selector.and_then(|selector| selector.first_miss(labels)) else { return Skip::NoSelector };
+    let found = labels.get(&miss.key).map(|value| Text::from(value.str()));
+    let workload_matches = found.is_none() && selects(selector, pod::labels(&target.template.workload.value));
+    Skip::Selector { requirement: miss.to_string(), found, workload_matches }
 }
 
 /// A Pod that nothing controls counts as a CollaSet's.
@@ -201,4 +218,29 @@ fn is_collasets(pod: &Value, target: &Target) -> bool {
         Kind::Pod => pod::controller(pod).is_none_or(|owner| owner["kind"].str() == "CollaSet"),
         kind => kind == Kind::CollaSet,
     }
+}
+
+fn not_collaset(decoration: &Decoration, dialect: Dialect) -> Diagnostic {
+    let fate =
+        if dialect.decorates_every_kind() { "podgraft applies it anyway" } else { "--as-released does not apply it" };
+    let message = format!("Kuperator applies PodDecoration {} only to a CollaSet's Pods; {fate}", decoration.name);
+    Diagnostic::warning(Code::NotCollaSet, message)
+}
+
+fn unknown_namespace(set: &SidecarSet, namespace: &str) -> Diagnostic {
+    let message = format!(
+        "SidecarSet {} selects namespaces by label, and {namespace} was not supplied, so it counts as unlabelled",
+        set.name
+    );
+    Diagnostic::warning(Code::UnknownNamespace, message).hint("pass the Namespace object with -p or in the input")
+}
+
+fn skipped_namespace(namespace: &str, labels: Option<&Value>) -> Option<Diagnostic> {
+    let is_skipped = matches!(namespace, "kube-system" | "kruise-system")
+        || labels.is_some_and(|labels| labels.has("control-plane"));
+    is_skipped.then(|| {
+        let message =
+            format!("Kruise's webhook is usually set up to skip the namespace {namespace}; podgraft injects anyway");
+        Diagnostic::warning(Code::SkippedNamespace, message)
+    })
 }

@@ -1,0 +1,186 @@
+//! What happens to one Pod or template: decorations, then SidecarSets, then ordering, then the checks of the result.
+
+use std::collections::HashSet;
+
+use super::engine::{BAKED_LABEL, selects};
+use super::implied::ImpliedLabels;
+use super::reasons::{Applied, Report};
+use super::select::{Candidate, ChosenDecoration};
+use super::target::{Stage, Target};
+use super::{Engine, PolicyId, RevisionReason, foresee, lint, order, shape, verify};
+use crate::decoration::{self, stamp};
+use crate::diagnostic::{self, Diagnostic, Findings};
+use crate::kube::{pod, references};
+use crate::manifest::Kind;
+use crate::manifest::operators::{self, ContainerRule};
+use crate::sidecarset::{self, Injection};
+use crate::value::{At, Path, Value, differences};
+
+/// One Pod on its way through admission.
+struct Admission<'a> {
+    engine: &'a Engine<'a>,
+    target: &'a Target<'a>,
+    original: &'a Value,
+    implied: ImpliedLabels,
+    report: Report,
+    findings: &'a mut Findings,
+}
+
+impl Engine<'_> {
+    /// Changes `pod`. Paths in findings start at the Pod.
+    pub(super) fn admit(&self, pod: &mut Value, target: &Target, findings: &mut Findings) -> Report {
+        self.usage.workload.mark();
+        let original = pod.clone();
+        let implied = self.implied_labels(pod, target, findings);
+        let mut admission =
+            Admission { engine: self, target, original: &original, implied, report: Report::default(), findings };
+        let outcome = admission.apply_all(pod);
+        let Admission { report, implied, .. } = admission;
+        let is_changed = *pod != original;
+        // Injection creates what is missing, so it must not be let near a field of the wrong type.
+        if (is_changed || outcome.is_err())
+            && let Some(malformed) = shape::of_pod(&original)
+        {
+            *pod = original;
+            *findings = vec![malformed];
+            return Report::default();
+        }
+        findings.extend(outcome.err());
+        findings.retain(|finding| !order::is_lifted(finding, self.options));
+        if !diagnostic::has_errors(findings) && (is_changed || target.stage == Stage::Create) {
+            self.check(&original, pod, target, is_changed, findings);
+        }
+        lint::result(&original, pod, target, &report, self.options, findings);
+        if self.options.keeps_policies {
+            self.note_rematches(&implied.over(pod), &report);
+        }
+        report
+    }
+
+    fn check(&self, original: &Value, pod: &Value, target: &Target, is_changed: bool, findings: &mut Findings) {
+        for (before, after) in verify::as_created(original, pod, target.template) {
+            if self.options.verifies {
+                verify::result(&before, &after, target, findings);
+            }
+            if is_changed && !diagnostic::has_errors(findings) {
+                foresee::all(&before, &after, target, self.policies, self.options, findings);
+            }
+        }
+    }
+
+    /// Notes the policies that would match what they just baked.
+    fn note_rematches(&self, labels: &Value, report: &Report) {
+        let applied: HashSet<&PolicyId> = report.applied.iter().map(|applied| &applied.policy).collect();
+        for policy in self.each_policy() {
+            if applied.contains(&policy.id) && selects(policy.selector, labels) {
+                policy.usage.matches_its_result.mark();
+            }
+        }
+    }
+}
+
+impl Admission<'_> {
+    fn apply_all(&mut self, pod: &mut Value) -> Result<(), Diagnostic> {
+        let options = self.engine.options;
+        self.decorate(pod)?;
+        self.add_sidecars(pod)?;
+        if !self.report.applied.is_empty() {
+            self.rename_references(pod);
+            if self.target.stage == Stage::Bake {
+                self.keep_main_container_first(pod);
+                if options.marks {
+                    pod::label(pod, BAKED_LABEL, "true");
+                }
+            }
+        }
+        order::apply(pod, self.original, self.target, options, self.findings)
+    }
+
+    fn decorate(&mut self, pod: &mut Value) -> Result<(), Diagnostic> {
+        let Admission { engine, target, original, .. } = *self;
+        let candidate = Candidate { pod: original, labels: &self.implied.over(original), target };
+        let chosen = engine.select_decorations(&candidate, &mut self.report, self.findings)?;
+        let mut stamps = Vec::new();
+        for ChosenDecoration { decoration, revision, why } in chosen {
+            let before = engine.explains.then(|| pod.clone());
+            decoration::apply(pod, original, revision, engine.options.dialect, self.findings)?;
+            stamps.push((decoration.name.clone(), revision.name.clone()));
+            self.report.applied.push(Applied {
+                policy: PolicyId::of_decoration(decoration),
+                revision: revision.name.clone(),
+                why,
+                unit: target.unit(),
+                changes: before.map(|before| differences(&before, pod)).unwrap_or_default(),
+            });
+        }
+        // Kuperator annotates a CollaSet's Pod even with an empty list.
+        let is_stamped_anyway = target.stage == Stage::Create && target.template.kind == Kind::CollaSet;
+        if !stamps.is_empty() || is_stamped_anyway {
+            let earlier = if target.is_layered { pod::annotations(original)[stamp::REVISIONS].str() } else { "" };
+            stamp::write(pod, &stamps, stamp::read(earlier));
+        }
+        Ok(())
+    }
+
+    /// Kruise's webhook sees the Pod after Kuperator has decorated it, new labels included.
+    fn add_sidecars(&mut self, pod: &mut Value) -> Result<(), Diagnostic> {
+        let Admission { engine, target, .. } = *self;
+        let candidate = Candidate { pod, labels: &self.implied.over(pod), target };
+        let chosen = engine.select_sets(&candidate, &mut self.report, self.findings)?;
+        if chosen.is_empty() {
+            return Ok(());
+        }
+        let claims = target.template.claims();
+        let gates = &engine.options.gates;
+        for &(injection, choice) in &chosen {
+            let mut changes = Vec::new();
+            if engine.explains {
+                // A failure shows below, when all the sets are injected together.
+                let mut alone = pod.clone();
+                let _ = sidecarset::inject(&mut alone, &[injection], &claims, gates, &mut Findings::new());
+                changes = differences(pod, &alone);
+            }
+            self.findings.extend(lint::missing_transfer_sources(injection, pod));
+            self.report.applied.push(Applied {
+                policy: PolicyId::of_set(injection.set),
+                revision: injection.revision.name.clone(),
+                why: RevisionReason::Set(choice),
+                unit: target.unit(),
+                changes,
+            });
+        }
+        let injections: Vec<Injection> = chosen.into_iter().map(|(injection, _)| injection).collect();
+        sidecarset::inject(pod, &injections, &claims, gates, self.findings)
+    }
+
+    /// Points what the policies brought at the names that kustomize gave those objects.
+    fn rename_references(&self, pod: &mut Value) {
+        let Some(renames) = self.engine.policies.renames.get(&self.target.template.workload.id) else { return };
+        let own: HashSet<_> = references::all(&self.original["spec"]).iter().map(|own| (own.kind, own.name)).collect();
+        let mut edits = Vec::new();
+        references::walk(&pod["spec"], At::Root.key("spec"), &mut |reference, at| {
+            if let Some(name) = renames.get(&(reference.kind, reference.name.into()))
+                && !own.contains(&(reference.kind, reference.name))
+            {
+                edits.push((Path::from(at), Value::Str(name.clone())));
+            }
+        });
+        for (path, name) in edits {
+            path.write(pod, name);
+        }
+    }
+
+    /// In a cluster, a sidecar comes after the operator has set up its container. Baked in first, it would be taken
+    /// for that container.
+    fn keep_main_container_first(&self, pod: &mut Value) {
+        if self.target.template.kind != Kind::Custom
+            || operators::container_rule(&self.target.template.workload.id) != Some(ContainerRule::FirstIsMain)
+        {
+            return;
+        }
+        let Some(main) = pod::containers(self.original).first() else { return };
+        if let Some(place) = pod::containers(pod).iter().position(|container| container.name() == main.name()) {
+            pod.at("spec").each_mut("containers")[..=place].rotate_right(1);
+        }
+    }
+}

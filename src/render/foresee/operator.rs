@@ -1,0 +1,39 @@
+//! What an operator's own webhook refuses in a template with a sidecar.
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::kube::pod;
+use crate::manifest::operators::{self, ContainerRule};
+use crate::manifest::{Kind, Template};
+use crate::value::Value;
+
+pub fn refusal(before: &Value, after: &Value, template: &Template) -> Option<Diagnostic> {
+    if template.kind != Kind::Custom {
+        return None;
+    }
+    let rule = operators::container_rule(&template.workload.id)?;
+    let (message, hint) = problem(rule, after, template)?;
+    let is_new = problem(rule, before, template).is_none();
+    is_new.then(|| Diagnostic::warning(Code::InvalidResult, message).at("spec.containers").hint(hint))
+}
+
+fn problem(rule: ContainerRule, pod: &Value, template: &Template) -> Option<(&'static str, &'static str)> {
+    let containers = pod::containers(pod);
+    if containers.len() < 2 {
+        return None;
+    }
+    match rule {
+        // Injection keeps it first.
+        ContainerRule::FirstIsMain => None,
+        ContainerRule::OnePort => {
+            let ports: usize = containers.iter().map(|container| container["ports"].items().len()).sum();
+            (ports != 1).then_some((
+                "Knative refuses several containers unless exactly one port is declared among them",
+                "declare `ports` on the serving container, and none in the policy",
+            ))
+        }
+        ContainerRule::MainIsNamed => template.holder["container"].is_zero().then_some((
+            "Agones refuses several containers unless it is told which is the game server",
+            "name the game's container in `container`, beside the template",
+        )),
+    }
+}
