@@ -52,7 +52,8 @@ fn each_mistake_gets_its_warning_and_no_other() {
         ("skipped-namespace", WEB.replace("name: web", "name: web\n  namespace: kube-system") + &mesh()),
         (
             "per-pod-selector",
-            web.clone() + &with("selector: {matchExpressions: [{key: pod-template-hash, operator: DoesNotExist}]}"),
+            web.clone()
+                + &with("selector: {matchExpressions: [{key: pod-template-hash, operator: NotIn, values: [a]}]}"),
         ),
         ("replaces-container", web.clone() + &set("s", APP)),
         (

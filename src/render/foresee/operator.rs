@@ -1,6 +1,6 @@
 //! What an operator's own webhook refuses in a template with a sidecar.
 
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::kube::pod;
 use crate::manifest::operators::{self, ContainerRule};
 use crate::manifest::{Kind, Template};
@@ -13,7 +13,10 @@ pub fn refusal(before: &Value, after: &Value, template: &Template) -> Option<Dia
     let rule = operators::container_rule(&template.workload.id)?;
     let (message, hint) = problem(rule, after, template)?;
     let is_new = problem(rule, before, template).is_none();
-    is_new.then(|| Diagnostic::warning(Code::InvalidResult, message).at("spec.containers").hint(hint))
+    // The remedy is then one line in the workload, which Knative itself asks for as soon as it is applied.
+    let is_portless = pod::containers(after).iter().all(|container| !container["ports"].has_children());
+    let severity = if rule == ContainerRule::OnePort && is_portless { Severity::Note } else { Severity::Warning };
+    is_new.then(|| Diagnostic::new(severity, Code::InvalidResult, message).at("spec.containers").hint(hint))
 }
 
 fn problem(rule: ContainerRule, pod: &Value, template: &Template) -> Option<(&'static str, &'static str)> {
