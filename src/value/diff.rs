@@ -1,5 +1,7 @@
 //! Where two values differ, for reports and for deciding how a change rolls out.
 
+use std::collections::HashMap;
+
 use super::{At, Path, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,11 +24,11 @@ pub fn differences(old: &Value, new: &Value) -> Vec<Difference> {
     found
 }
 
-fn is_named_list(value: &Value) -> bool {
-    let items = value.items();
-    let is_unique =
-        |(i, item): (usize, &Value)| !item.name().is_empty() && items[..i].iter().all(|o| o.name() != item.name());
-    value.is_null() || (value.is_list() && items.iter().enumerate().all(is_unique))
+/// `None` unless it is null, or a list of uniquely named items.
+fn by_name(value: &Value) -> Option<HashMap<&str, &Value>> {
+    let items: HashMap<&str, &Value> = value.items().iter().map(|item| (item.name(), item)).collect();
+    let is_named_list = value.is_list() && items.len() == value.items().len() && !items.contains_key("");
+    (is_named_list || value.is_null()).then_some(items)
 }
 
 /// A mapping of no fixed fields, whose absence is the same as its being empty.
@@ -39,24 +41,23 @@ fn compare(old: &Value, new: &Value, at: At, found: &mut Vec<Difference>) {
         return;
     }
     if is_open_map(at, old) && is_open_map(at, new) {
-        let (before, after) = (old.lookup(), new.lookup());
-        new.entries()
-            .iter()
-            .for_each(|(key, value)| compare(before.get(key).unwrap_or(&Value::Null), value, at.key(key), found));
+        let before = old.lookup();
+        let after = new.lookup();
+        for (key, value) in new.entries() {
+            compare(before.get(key).unwrap_or(&Value::Null), value, at.key(key), found);
+        }
         for (key, value) in old.entries().iter().filter(|(key, _)| after.get(key).is_none()) {
             compare(value, &Value::Null, at.key(key), found);
         }
-    } else if is_named_list(old) && is_named_list(new) {
-        let shared = |of: &Value, other: &Value| -> Vec<String> {
-            of.items().iter().filter_map(|item| Some(other.named(item.name())?.name().to_owned())).collect()
-        };
-        if shared(old, new) != shared(new, old) {
+    } else if let (Some(before), Some(after)) = (by_name(old), by_name(new)) {
+        let old_order = old.items().iter().map(Value::name).filter(|name| after.contains_key(name));
+        if !old_order.eq(new.items().iter().map(Value::name).filter(|name| before.contains_key(name))) {
             found.push(Difference { path: at.into(), effect: Effect::Changed });
         }
         for item in new.items() {
-            compare(old.named(item.name()).unwrap_or(&Value::Null), item, at.named(item.name()), found);
+            compare(before.get(item.name()).unwrap_or(&&Value::Null), item, at.named(item.name()), found);
         }
-        for item in old.items().iter().filter(|item| new.named(item.name()).is_none()) {
+        for item in old.items().iter().filter(|item| !after.contains_key(item.name())) {
             found.push(Difference { path: at.named(item.name()).into(), effect: Effect::Removed });
         }
     } else {

@@ -1,8 +1,8 @@
 //! Values as new text. Lines end in LF here; the splicer converts them.
 
-use super::scalar;
 use super::style::Style;
 use super::tree::{Form, Quoting};
+use super::{octals, scalar};
 use crate::value::Value;
 use crate::value::json::{self, Layout};
 
@@ -41,8 +41,12 @@ impl<'a> Emitter<'a> {
     }
 
     fn block(&mut self, collection: &Value, column: usize) {
-        collection.entries().iter().for_each(|(key, value)| self.entry(key, value, column));
-        collection.items().iter().for_each(|item| self.item(item, column));
+        for (key, value) in collection.entries() {
+            self.entry(key, value, column);
+        }
+        for item in collection.items() {
+            self.item(item, column);
+        }
     }
 
     pub fn entry(&mut self, key: &str, value: &Value, column: usize) {
@@ -53,7 +57,10 @@ impl<'a> Emitter<'a> {
     fn unpadded_entry(&mut self, key: &str, value: &Value, column: usize) {
         self.string(key, Form::Block, Quoting::Plain);
         self.out.push(':');
-        self.after_key(value, column);
+        match octals::spelling(self.style.octals, key, value) {
+            Some(octal) => self.out.extend([" ", octal, "\n"]),
+            None => self.after_key(value, column),
+        }
     }
 
     pub fn item(&mut self, item: &Value, column: usize) {
@@ -88,7 +95,9 @@ impl<'a> Emitter<'a> {
         if let Some(((key, value), rest)) = item.entries().split_first() {
             self.pad(self.style.item_indent - 1);
             self.unpadded_entry(key, value, inner);
-            rest.iter().for_each(|(key, value)| self.entry(key, value, inner));
+            for (key, value) in rest {
+                self.entry(key, value, inner);
+            }
         } else if item.has_children() {
             self.out.push('\n');
             self.block(item, inner);
@@ -147,6 +156,9 @@ impl<'a> Emitter<'a> {
             if let Some(key) = key {
                 self.string(key, Form::Flow, Quoting::Plain);
                 self.out.push_str(": ");
+                if let Some(octal) = octals::spelling(self.style.octals, key, value) {
+                    return self.out.push_str(octal);
+                }
             }
             return self.inline(value, Form::Flow, Quoting::Plain);
         };

@@ -2,6 +2,10 @@
 
 use std::borrow::Cow;
 
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+
+use crate::limits;
+
 /// How a file was stored. All but plain UTF-8 start with a byte order mark.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Encoding {
@@ -21,14 +25,24 @@ pub struct Undecodable {
 
 /// The text without its byte order mark.
 pub fn decode(mut bytes: Vec<u8>) -> Result<(String, Encoding), Undecodable> {
-    let (mut text, encoding) = match bytes.as_slice() {
-        [0xff, 0xfe, rest @ ..] => (utf16(rest, u16::from_le_bytes)?, Encoding::Utf16Le),
-        [0xfe, 0xff, rest @ ..] => (utf16(rest, u16::from_be_bytes)?, Encoding::Utf16Be),
-        [0xef, 0xbb, 0xbf, ..] => {
-            bytes.drain(..3);
-            (utf8(bytes)?, Encoding::Utf8Bom)
+    let (codec, mark) = encoding_rs::Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
+    let encoding = match mark {
+        _ if codec == UTF_16LE => Encoding::Utf16Le,
+        _ if codec == UTF_16BE => Encoding::Utf16Be,
+        0 => Encoding::Utf8,
+        _ => Encoding::Utf8Bom,
+    };
+    bytes.drain(..mark);
+    let mut text = match codec.decode_without_bom_handling_and_without_replacement(&bytes) {
+        Some(Cow::Owned(converted)) => converted,
+        // The bytes are the text already, and a dump is too large to copy.
+        Some(Cow::Borrowed(_)) => String::from_utf8(bytes).unwrap_or_default(),
+        None => {
+            let lossy = codec.decode_without_bom_handling(&bytes[..bytes.len().min(limits::DOCUMENT_BYTES)]).0;
+            let readable = lossy.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default().into();
+            let message = if codec == UTF_8 { "this text is not valid UTF-8" } else { "this text is not valid UTF-16" };
+            return Err(Undecodable { readable, message });
         }
-        _ => (utf8(bytes)?, Encoding::Utf8),
     };
     if let Some(offset) = memchr::memchr(0, text.as_bytes()) {
         text.truncate(offset);
@@ -36,21 +50,6 @@ pub fn decode(mut bytes: Vec<u8>) -> Result<(String, Encoding), Undecodable> {
         return Err(Undecodable { readable: text, message });
     }
     Ok((text, encoding))
-}
-
-fn utf8(bytes: Vec<u8>) -> Result<String, Undecodable> {
-    String::from_utf8(bytes).map_err(|error| {
-        let readable = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]).into_owned();
-        Undecodable { readable, message: "this text is not valid UTF-8" }
-    })
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Undecodable> {
-    let (pairs, odd) = bytes.as_chunks();
-    let mut readable = String::with_capacity(pairs.len());
-    let mut characters = char::decode_utf16(pairs.iter().copied().map(unit));
-    let is_whole = characters.all(|character| character.map(|c| readable.push(c)).is_ok()) && odd.is_empty();
-    if is_whole { Ok(readable) } else { Err(Undecodable { readable, message: "this text is not valid UTF-16" }) }
 }
 
 impl Encoding {

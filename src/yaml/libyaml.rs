@@ -1,40 +1,96 @@
 //! Feeds the tree from libyaml's events.
 
 use std::borrow::Cow;
+use std::cell::Cell;
+use std::collections::HashSet;
+use std::panic::{self, AssertUnwindSafe};
 
 use libyaml_safer::{Encoding, EventData, MappingStyle, Parser, ScalarStyle, SequenceStyle};
 
 use super::tree::{Builder, Collection, Form, Node, Quoting};
 use super::{Error, lines};
 
-/// How much text may be read again for the sake of `\'`.
+/// How much text may be read again for the sake of stand-ins.
 const REREAD_BYTES: usize = 64 << 20;
+
+/// kubectl takes two things that libyaml does not. Text of the same length stands in for them, so that offsets hold.
+#[derive(Default)]
+struct StandIns {
+    /// An unused character, for `\'` in double quotes.
+    apostrophe: Option<char>,
+    /// Where a letter stands for the colon that ends a plain scalar in a flow collection, as in `[0.0.0.0:, x]`.
+    colons: HashSet<usize>,
+}
 
 /// The first document of `text`, which ends in a line break, and where it ends.
 pub fn parse(text: &str) -> Result<(Node, usize), Error> {
-    let (mut text, mut apostrophe) = (Cow::Borrowed(text), None);
+    let mut text = Cow::Borrowed(text);
+    let mut stand_ins = StandIns::default();
     let mut attempts = REREAD_BYTES / text.len().max(1);
     loop {
         // The parser panics on a few malformed tags and directives.
-        let result = std::panic::catch_unwind(|| read(&text, apostrophe)).unwrap_or_else(|_| {
-            Err(Error::syntax(text.find('!').unwrap_or(0), "a tag here is malformed; put a space after it"))
-        });
-        // kubectl takes `\'` in double quotes and libyaml does not. An unused character of the same length stands in.
-        let at = match &result {
-            Err(error) if attempts > 0 && error.message.contains("unknown escape") => error.offset,
+        let progress = Cell::new(0);
+        let result =
+            panic::catch_unwind(AssertUnwindSafe(|| read(&text, &stand_ins, &progress))).unwrap_or_else(|_| {
+                Err(Error::syntax(
+                    malformed_tag(&text, progress.get()),
+                    "a tag here is malformed; put a space after it",
+                ))
+            });
+        match &result {
+            Err(error) if attempts > 0 && stand_ins.mend(&mut text, error) => attempts -= 1,
             _ => return result,
-        };
-        let is_unused = |c: &char| !text.contains(*c) && !text.to_lowercase().contains(&format!("{:04x}", *c as u32));
-        apostrophe = apostrophe.or_else(|| ('\u{7f0}'..='\u{7ff}').find(is_unused));
-        match apostrophe.filter(|_| text.get(at..at + 2) == Some("\\'")) {
-            Some(stand_in) => text.to_mut().replace_range(at..at + 2, &stand_in.to_string()),
-            None => return result,
         }
-        attempts -= 1;
     }
 }
 
-fn read(text: &str, apostrophe: Option<char>) -> Result<(Node, usize), Error> {
+impl StandIns {
+    /// Says whether the fault was one of the two.
+    fn mend(&mut self, text: &mut Cow<str>, error: &Error) -> bool {
+        let at = error.offset;
+        let rest = text.as_bytes().get(at..).unwrap_or_default();
+        if error.message.contains("unexpected ':'") && matches!(rest, [b':', b',' | b']' | b'}', ..]) {
+            text.to_mut().replace_range(at..=at, "x");
+            return self.colons.insert(at);
+        }
+        if !error.message.contains("unknown escape") || !rest.starts_with(b"\\'") {
+            return false;
+        }
+        let is_unused = |c: &char| !text.contains(*c) && !text.to_lowercase().contains(&format!("{:04x}", *c as u32));
+        self.apostrophe = self.apostrophe.or_else(|| ('\u{7f0}'..='\u{7ff}').find(is_unused));
+        let Some(stand_in) = self.apostrophe else { return false };
+        text.to_mut().replace_range(at..at + 2, &stand_in.to_string());
+        true
+    }
+
+    /// The value of the scalar that ends at `end`, as it was written.
+    fn restore(&self, mut value: String, end: usize) -> String {
+        if end > 0 && self.colons.contains(&(end - 1)) && value.ends_with('x') {
+            value.pop();
+            value.push(':');
+        }
+        self.apostrophe.map(|stand_in| value.replace(stand_in, "'")).unwrap_or(value)
+    }
+}
+
+/// The parser looks ahead of its last event, by at most the rest of a line with content.
+fn malformed_tag(text: &str, last_event: usize) -> usize {
+    let mut offset = last_event;
+    for line in text.get(last_event..).unwrap_or_default().split_inclusive(['\n', '\r']) {
+        let content = if line.trim_start().starts_with('#') { "" } else { line.split(" #").next().unwrap_or_default() };
+        let starts_token = |at: &usize| *at == 0 || content[..*at].ends_with([' ', '\t', '[', '{', ',']);
+        let mut tags = content.match_indices('!').map(|(at, _)| at).filter(starts_token);
+        let runs_on =
+            |at: &usize| content[*at..].split_whitespace().next().is_some_and(|tag| tag.contains([',', ']', '}']));
+        if let Some(at) = tags.clone().find(runs_on).or(tags.next()) {
+            return offset + at;
+        }
+        offset += line.len();
+    }
+    last_event
+}
+
+fn read(text: &str, stand_ins: &StandIns, progress: &Cell<usize>) -> Result<(Node, usize), Error> {
     let mut parser = Parser::new();
     parser.set_input(text.as_bytes());
     parser.set_encoding(Encoding::Utf8);
@@ -42,7 +98,9 @@ fn read(text: &str, apostrophe: Option<char>) -> Result<(Node, usize), Error> {
     let form = |is_flow: bool| if is_flow { Form::Flow } else { Form::Block };
     loop {
         let event = parser.parse().map_err(|error| describe(text, &error))?;
-        let (start, end) = (event.start_mark.index as usize, event.end_mark.index as usize);
+        let start = event.start_mark.index as usize;
+        let end = event.end_mark.index as usize;
+        progress.set(end);
         match event.data {
             EventData::StreamStart { .. } => {}
             EventData::DocumentStart { version_directive: None, tag_directives, .. } if tag_directives.is_empty() => {}
@@ -50,6 +108,7 @@ fn read(text: &str, apostrophe: Option<char>) -> Result<(Node, usize), Error> {
             EventData::DocumentEnd { .. } | EventData::StreamEnd => return Ok((builder.into_root(), end)),
             EventData::Alias { anchor } => builder.alias(start..end, &anchor)?,
             EventData::Scalar { anchor, tag, value, style, .. } => {
+                let value = stand_ins.restore(value, end);
                 // A missing value may be reported at the next token, lines further on, or before its own colon.
                 let is_misplaced = start == end && !text[..start].ends_with([':', '-']);
                 let after_key = || lines::after_colon(text, builder.last_end()).unwrap_or(builder.last_end());
@@ -62,7 +121,6 @@ fn read(text: &str, apostrophe: Option<char>) -> Result<(Node, usize), Error> {
                     }
                     _ => (Quoting::Plain, if start < end { lines::past_tabbed_lines(text, end) } else { end }),
                 };
-                let value = apostrophe.map(|stand_in| value.replace(stand_in, "'")).unwrap_or(value);
                 builder.scalar(start..end, &value, quoting, tag.as_deref(), anchor)?;
             }
             EventData::SequenceStart { anchor, style, .. } => {
@@ -96,7 +154,7 @@ fn describe(text: &str, error: &libyaml_safer::Error) -> Error {
     };
     let mut offset = mark.index as usize;
     // An unclosed quote or a missing colon is noticed long after the place to mend.
-    let is_late = offset >= text.len() || error.problem().contains("expected ':'");
+    let is_late = offset >= text.len() || error.problem().contains("find expected ':'");
     if let Some(context) = error.context_mark().filter(|_| is_late) {
         offset = context.index as usize;
     }

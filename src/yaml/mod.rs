@@ -6,6 +6,7 @@ mod encoding;
 mod json;
 mod libyaml;
 mod lines;
+mod octals;
 mod quick;
 mod scalar;
 pub mod spelling_diff;
@@ -18,6 +19,7 @@ use std::borrow::Cow;
 
 pub use emit::print;
 pub use encoding::{Encoding, decode};
+pub use octals::Octals;
 pub use stream::{Chunk, Syntax, split};
 pub use tree::Node;
 
@@ -110,12 +112,17 @@ impl<'a> Document<'a> {
 
     /// The document changed as little as possible to hold `wanted`, and read back to prove that it does.
     pub fn edit(&self, wanted: &Value) -> Result<Document<'static>, Uneditable> {
-        let style = Style::of(&self.text, &self.root, self.syntax);
-        let attempt = |style: Style| {
-            let edited = self.reread(self.splice(wanted, &style)?).ok()?;
-            (edited.value() == wanted).then_some(edited)
-        };
-        attempt(style).or_else(|| attempt(style.cautious())).ok_or(Uneditable)
+        self.edit_with(wanted, &Octals::default())
+    }
+
+    /// As [`edit`](Self::edit), with some file modes in new text spelt in octal.
+    pub fn edit_with(&self, wanted: &Value, octals: &Octals) -> Result<Document<'static>, Uneditable> {
+        let style = Style { octals: &octals.0, ..Style::of(&self.text, &self.root, self.syntax) };
+        let holding = |text: String| self.reread(text).ok().filter(|edited| edited.value() == wanted);
+        let attempt = |style: Style| holding(self.splice(wanted, &style)?);
+        // A `|+` block that comes to end the text needs the line break that the text lacked.
+        let with_final_break = || holding(splice::splice(&lines::terminated(&self.text), &self.root, wanted, &style)?);
+        attempt(style).or_else(|| attempt(style.cautious())).or_else(with_final_break).ok_or(Uneditable)
     }
 
     /// The text that [`edit`](Self::edit) tries first, not read back.
@@ -130,6 +137,19 @@ impl<'a> Document<'a> {
             text.truncate(lines::without_break(&text).len());
         }
         Some(text)
+    }
+
+    /// Each comment, with its offset.
+    pub fn comments(&self) -> Vec<(usize, &str)> {
+        let mut comments = Vec::new();
+        let mut line_end = 0;
+        for offset in memchr::memchr_iter(b'#', self.text.as_bytes()) {
+            if offset >= line_end && !self.root.has_scalar_at(offset) {
+                line_end = lines::next(&self.text, offset);
+                comments.push((offset, self.text[offset..line_end].trim_end()));
+            }
+        }
+        comments
     }
 }
 

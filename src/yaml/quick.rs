@@ -167,7 +167,9 @@ impl<'a> Scanner<'a> {
             return None;
         }
         self.at += header.len() + lines.iter().map(|line| line.len() + 1).sum::<usize>();
-        lines.iter_mut().for_each(|line| *line = line.get(indent..).unwrap_or_default());
+        for line in &mut lines {
+            *line = line.get(indent..).unwrap_or_default();
+        }
         let text = lines.join(if folds { " " } else { "\n" }) + if header.ends_with('-') { "" } else { "\n" };
         self.add(&Token { start, end: self.at, text: text.into(), quoting: Quoting::Block })
     }

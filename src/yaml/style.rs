@@ -2,6 +2,7 @@
 
 use super::tree::{Form, Node, Shape};
 use super::{Syntax, lines};
+use crate::value::Text;
 
 #[derive(Clone, Copy)]
 pub struct Style<'a> {
@@ -17,6 +18,8 @@ pub struct Style<'a> {
     pub literals: bool,
     /// Whether to use only forms whose meaning cannot depend on the text around them.
     pub is_cautious: bool,
+    /// File modes to write in octal, with their spellings.
+    pub octals: &'a [(i64, Text)],
 }
 
 #[derive(Clone, Copy)]
@@ -36,6 +39,7 @@ impl Default for Style<'_> {
             json: None,
             literals: true,
             is_cautious: false,
+            octals: &[],
         }
     }
 }
@@ -54,6 +58,7 @@ impl<'a> Style<'a> {
             // Readers disagree about a block that ends a file without a line break.
             literals: text.ends_with(['\n', '\r']),
             is_cautious: false,
+            octals: &[],
         }
     }
 
@@ -102,6 +107,8 @@ impl Found {
                 _ => {}
             }
         }
-        node.children().iter().for_each(|child| self.search(text, child));
+        for child in node.children() {
+            self.search(text, child);
+        }
     }
 }

@@ -58,6 +58,15 @@ impl Node {
         if self.value.is_map() { self.children().as_chunks().0 } else { &[] }
     }
 
+    pub(super) fn has_scalar_at(&self, offset: usize) -> bool {
+        match &self.shape {
+            Shape::List(_, children) | Shape::Map(_, children) => children
+                .get(children.partition_point(|child| child.span.end <= offset))
+                .is_some_and(|child| child.has_scalar_at(offset)),
+            Shape::Scalar(_) | Shape::MergeKey | Shape::Alias(_) => self.span.contains(&offset),
+        }
+    }
+
     /// Where a mapping has `key` for the second time.
     pub fn repeated_key(&self, key: &str) -> Option<usize> {
         self.pairs()

@@ -63,7 +63,7 @@ impl<'a> Splicer<'a> {
                 }
                 (Some(wanted), None) => self.node(member.node, wanted, Slot::Dash { column, indicator_end }),
                 (None, key) => {
-                    key.into_iter().chain([member.node]).for_each(|node| self.forget(node));
+                    self.forget_member(member);
                     match key {
                         Some(_) => self.note_removed_items(member.node),
                         None => self.note_removed(member.node, *row),

@@ -31,7 +31,7 @@ impl<'a> Splicer<'a> {
                 }
             }
             let Some(wanted) = member.wanted else {
-                member.key.into_iter().chain([member.node]).for_each(|node| self.forget(node));
+                self.forget_member(member);
                 let range = if position < last_kept {
                     start(member)..start(&members[position + 1])
                 } else {

@@ -13,7 +13,7 @@ use super::lines;
 use super::style::Style;
 use super::tree::{Form, Node, Quoting, Shape};
 use crate::value::Value;
-use align::Alignment;
+use align::{Alignment, Member};
 use moves::Removed;
 
 /// `text` ends in a line break. Gives nothing if edits would overlap.
@@ -68,8 +68,16 @@ struct Splicer<'a> {
 
 impl<'a> Splicer<'a> {
     fn new(text: &'a str, style: &'a Style, moved: &'a [Moved], moved_dashes: &'a [usize]) -> Splicer<'a> {
-        let (edits, stale_anchors, removed, inserted) = Default::default();
-        Splicer { text, style, edits, stale_anchors, removed, inserted, moved, moved_dashes }
+        Splicer {
+            text,
+            style,
+            edits: Vec::new(),
+            stale_anchors: HashSet::new(),
+            removed: Vec::new(),
+            inserted: Vec::new(),
+            moved,
+            moved_dashes,
+        }
     }
 
     fn emit(&self, write: impl FnOnce(&mut Emitter)) -> String {
@@ -123,7 +131,16 @@ impl<'a> Splicer<'a> {
         if node.has_anchor {
             self.stale_anchors.insert(node.span.start);
         }
-        node.children().iter().for_each(|child| self.forget(child));
+        for child in node.children() {
+            self.forget(child);
+        }
+    }
+
+    fn forget_member(&mut self, member: &Member) {
+        if let Some(key) = member.key {
+            self.forget(key);
+        }
+        self.forget(member.node);
     }
 
     fn replace(&mut self, node: &'a Node, wanted: &'a Value, slot: Slot<'a>) {
@@ -156,7 +173,8 @@ impl<'a> Splicer<'a> {
     fn refill(&mut self, node: &Node, indicator_end: usize, text: &str) {
         let (head, body) = text.split_once('\n').unwrap_or((text, ""));
         let end = node.span.end.max(indicator_end);
-        let (second_line, after) = (lines::next(self.text, indicator_end), lines::next(self.text, end));
+        let second_line = lines::next(self.text, indicator_end);
+        let after = lines::next(self.text, end);
         if node.span.start < second_line {
             // No tab may follow a bare dash.
             let rest = self.text[end..].trim_start_matches([' ', '\t']);
