@@ -111,7 +111,7 @@ _podgraft() {
             return 0
             ;;
         podgraft__subcmd__diff)
-            opts="-f -p -n -q -h --filename --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
+            opts="-f -k -p -n -q -h --filename --kustomize --kustomize-arg --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -122,6 +122,24 @@ _podgraft() {
                     return 0
                     ;;
                 -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kustomize)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                -k)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --kustomize-arg)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -227,7 +245,7 @@ _podgraft() {
             return 0
             ;;
         podgraft__subcmd__explain)
-            opts="-w -o -f -p -n -q -h --workload --output --filename --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
+            opts="-w -o -f -k -p -n -q -h --workload --output --filename --kustomize --kustomize-arg --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -254,6 +272,24 @@ _podgraft() {
                     return 0
                     ;;
                 -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kustomize)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                -k)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --kustomize-arg)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -513,7 +549,7 @@ _podgraft() {
             return 0
             ;;
         podgraft__subcmd__inject)
-            opts="-i -o -f -p -n -q -h --in-place --output-dir --check --keep-policies --plan --output --from --from-rev --model --filename --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
+            opts="-i -o -f -k -p -n -q -h --in-place --output-dir --check --keep-policies --plan --output --from --from-rev --deletions --model --filename --kustomize --kustomize-arg --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -566,6 +602,24 @@ _podgraft() {
                     return 0
                     ;;
                 -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kustomize)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                -k)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --kustomize-arg)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -671,7 +725,7 @@ _podgraft() {
             return 0
             ;;
         podgraft__subcmd__plan)
-            opts="-o -f -p -n -q -h --output --fail-on --details --from --from-rev --model --filename --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
+            opts="-o -f -k -p -n -q -h --output --fail-on --details --from --from-rev --deletions --model --filename --kustomize --kustomize-arg --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -706,6 +760,24 @@ _podgraft() {
                     return 0
                     ;;
                 -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kustomize)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                -k)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --kustomize-arg)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -811,7 +883,7 @@ _podgraft() {
             return 0
             ;;
         podgraft__subcmd__pods)
-            opts="-o -f -p -n -q -h --output --filename --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
+            opts="-o -f -k -p -n -q -h --output --filename --kustomize --kustomize-arg --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -830,6 +902,24 @@ _podgraft() {
                     return 0
                     ;;
                 -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kustomize)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                -k)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --kustomize-arg)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -935,7 +1025,7 @@ _podgraft() {
             return 0
             ;;
         podgraft__subcmd__revision)
-            opts="-o -f -p -n -q -h --save --output --filename --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
+            opts="-o -f -k -p -n -q -h --save --output --filename --kustomize --kustomize-arg --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -961,6 +1051,24 @@ _podgraft() {
                     return 0
                     ;;
                 -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kustomize)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                -k)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --kustomize-arg)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1066,7 +1174,7 @@ _podgraft() {
             return 0
             ;;
         podgraft__subcmd__uninject)
-            opts="-i -o -f -p -n -q -h --in-place --output --filename --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
+            opts="-i -o -f -k -p -n -q -h --in-place --output --filename --kustomize --kustomize-arg --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1085,6 +1193,24 @@ _podgraft() {
                     return 0
                     ;;
                 -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kustomize)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                -k)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --kustomize-arg)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1190,7 +1316,7 @@ _podgraft() {
             return 0
             ;;
         podgraft__subcmd__validate)
-            opts="-o -f -p -n -q -h --output --filename --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
+            opts="-o -f -k -p -n -q -h --output --filename --kustomize --kustomize-arg --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1209,6 +1335,24 @@ _podgraft() {
                     return 0
                     ;;
                 -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kustomize)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                -k)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --kustomize-arg)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -36,7 +36,7 @@ complete -c podgraft -n "__fish_podgraft_needs_command" -f -a "validate" -d 'Rep
 complete -c podgraft -n "__fish_podgraft_needs_command" -f -a "revision" -d 'Print each policy\'s revision name and hashes'
 complete -c podgraft -n "__fish_podgraft_needs_command" -f -a "completions" -d 'Print a shell\'s completion script'
 complete -c podgraft -n "__fish_podgraft_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l output-dir -d 'Mirror the input files into DIR instead of printing' -r -f -a "(__fish_complete_directories)"
+complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l output-dir -d 'Write into DIR instead of printing: a mirror of the input files, or with -k a file for each object' -r -f -a "(__fish_complete_directories)"
 complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l plan -d 'Also write the update plan: as YAML to a .yaml file, Markdown to .md, text to .txt, and otherwise JSON' -r -F
 complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -s o -l output -d 'Convert the output; json prints one List [default: each document as it came]' -r -f -a "yaml\t''
 json\t''"
@@ -45,6 +45,8 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l from-rev -d
 complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l model -d 'What is applied [default: rendered for inject, or if the present was injected by podgraft; else cluster]' -r -f -a "cluster\t'The policies are applied, and Kruise and Kuperator act on running Pods'
 rendered\t'The output of `inject` is applied, and each workload\'s own controller rolls it out'"
 complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -s f -l filename -d 'The same as giving PATH' -r -F
+complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -s k -l kustomize -d 'Build this kustomization and work on the result; each is a deployment of its own' -r -f -a "(__fish_complete_directories)"
+complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l kustomize-arg -d 'Pass an argument to kustomize, such as --enable-helm' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -s p -l policy -d 'Policies, Namespaces and revisions that are used but never printed' -r -F
 complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l history -d 'Older copies of policies, or ControllerRevisions, for pins to resolve against' -r -F
 complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l exclude -d 'Leave matching files out of directory walks, as a .gitignore line would' -r
@@ -62,7 +64,7 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l pod-securit
 restricted\t''"
 complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l feature-gates -d 'Upstream\'s feature gates, as A=true,B=false' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l owner -d 'Whose injection this is; other owners\' are left alone [default: default]' -r
-complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l allow -d 'Silence the warnings with this code' -r
+complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l allow -d 'Silence the warnings with this code, or lift one of the few errors that can be' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l diagnostics -d 'How errors and warnings are written [default: text]' -r -f -a "text\t''
 json\t''
 github\t''"
@@ -73,6 +75,7 @@ never\t''"
 complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -s i -l in-place -d 'Rewrite the files instead of printing'
 complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l check -d 'Only list the files that would change, and exit 1 if there are any'
 complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l keep-policies -d 'Print the policies that stand in the input too'
+complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l deletions -d 'Take what the input lacks to be deleted, as --from-rev does'
 complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l as-released -d 'Do exactly what the released controllers do, without the proposals'
 complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l no-verify -d 'Do not check that the API server would accept the result'
 complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l prune -d 'Remove what was injected by policies that are now missing or paused'
@@ -83,6 +86,8 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -s h -l help -
 complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -s o -l output -d 'Convert the output; json prints one List [default: each document as it came]' -r -f -a "yaml\t''
 json\t''"
 complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -s f -l filename -d 'The same as giving PATH' -r -F
+complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -s k -l kustomize -d 'Build this kustomization and work on the result; each is a deployment of its own' -r -f -a "(__fish_complete_directories)"
+complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -l kustomize-arg -d 'Pass an argument to kustomize, such as --enable-helm' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -s p -l policy -d 'Policies, Namespaces and revisions that are used but never printed' -r -F
 complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -l history -d 'Older copies of policies, or ControllerRevisions, for pins to resolve against' -r -F
 complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -l exclude -d 'Leave matching files out of directory walks, as a .gitignore line would' -r
@@ -100,7 +105,7 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -l pod-secur
 restricted\t''"
 complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -l feature-gates -d 'Upstream\'s feature gates, as A=true,B=false' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -l owner -d 'Whose injection this is; other owners\' are left alone [default: default]' -r
-complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -l allow -d 'Silence the warnings with this code' -r
+complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -l allow -d 'Silence the warnings with this code, or lift one of the few errors that can be' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -l diagnostics -d 'How errors and warnings are written [default: text]' -r -f -a "text\t''
 json\t''
 github\t''"
@@ -115,8 +120,10 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -l prune -d 
 complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -l mark -d 'Label injected templates podgraft.dev/baked, so that a live policy can leave them out'
 complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -l strict -d 'Treat warnings as errors'
 complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -s q -l quiet -d 'Print no warnings, progress or summary'
-complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c podgraft -n "__fish_podgraft_using_subcommand uninject" -s h -l help -d 'Print help'
 complete -c podgraft -n "__fish_podgraft_using_subcommand diff" -s f -l filename -d 'The same as giving PATH' -r -F
+complete -c podgraft -n "__fish_podgraft_using_subcommand diff" -s k -l kustomize -d 'Build this kustomization and work on the result; each is a deployment of its own' -r -f -a "(__fish_complete_directories)"
+complete -c podgraft -n "__fish_podgraft_using_subcommand diff" -l kustomize-arg -d 'Pass an argument to kustomize, such as --enable-helm' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand diff" -s p -l policy -d 'Policies, Namespaces and revisions that are used but never printed' -r -F
 complete -c podgraft -n "__fish_podgraft_using_subcommand diff" -l history -d 'Older copies of policies, or ControllerRevisions, for pins to resolve against' -r -F
 complete -c podgraft -n "__fish_podgraft_using_subcommand diff" -l exclude -d 'Leave matching files out of directory walks, as a .gitignore line would' -r
@@ -134,7 +141,7 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand diff" -l pod-security 
 restricted\t''"
 complete -c podgraft -n "__fish_podgraft_using_subcommand diff" -l feature-gates -d 'Upstream\'s feature gates, as A=true,B=false' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand diff" -l owner -d 'Whose injection this is; other owners\' are left alone [default: default]' -r
-complete -c podgraft -n "__fish_podgraft_using_subcommand diff" -l allow -d 'Silence the warnings with this code' -r
+complete -c podgraft -n "__fish_podgraft_using_subcommand diff" -l allow -d 'Silence the warnings with this code, or lift one of the few errors that can be' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand diff" -l diagnostics -d 'How errors and warnings are written [default: text]' -r -f -a "text\t''
 json\t''
 github\t''"
@@ -152,6 +159,8 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand diff" -s h -l help -d 
 complete -c podgraft -n "__fish_podgraft_using_subcommand pods" -s o -l output -d 'json prints one List [default: yaml]' -r -f -a "yaml\t''
 json\t''"
 complete -c podgraft -n "__fish_podgraft_using_subcommand pods" -s f -l filename -d 'The same as giving PATH' -r -F
+complete -c podgraft -n "__fish_podgraft_using_subcommand pods" -s k -l kustomize -d 'Build this kustomization and work on the result; each is a deployment of its own' -r -f -a "(__fish_complete_directories)"
+complete -c podgraft -n "__fish_podgraft_using_subcommand pods" -l kustomize-arg -d 'Pass an argument to kustomize, such as --enable-helm' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand pods" -s p -l policy -d 'Policies, Namespaces and revisions that are used but never printed' -r -F
 complete -c podgraft -n "__fish_podgraft_using_subcommand pods" -l history -d 'Older copies of policies, or ControllerRevisions, for pins to resolve against' -r -F
 complete -c podgraft -n "__fish_podgraft_using_subcommand pods" -l exclude -d 'Leave matching files out of directory walks, as a .gitignore line would' -r
@@ -169,7 +178,7 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand pods" -l pod-security 
 restricted\t''"
 complete -c podgraft -n "__fish_podgraft_using_subcommand pods" -l feature-gates -d 'Upstream\'s feature gates, as A=true,B=false' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand pods" -l owner -d 'Whose injection this is; other owners\' are left alone [default: default]' -r
-complete -c podgraft -n "__fish_podgraft_using_subcommand pods" -l allow -d 'Silence the warnings with this code' -r
+complete -c podgraft -n "__fish_podgraft_using_subcommand pods" -l allow -d 'Silence the warnings with this code, or lift one of the few errors that can be' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand pods" -l diagnostics -d 'How errors and warnings are written [default: text]' -r -f -a "text\t''
 json\t''
 github\t''"
@@ -198,6 +207,8 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l from-rev -d '
 complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l model -d 'What is applied [default: rendered for inject, or if the present was injected by podgraft; else cluster]' -r -f -a "cluster\t'The policies are applied, and Kruise and Kuperator act on running Pods'
 rendered\t'The output of `inject` is applied, and each workload\'s own controller rolls it out'"
 complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -s f -l filename -d 'The same as giving PATH' -r -F
+complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -s k -l kustomize -d 'Build this kustomization and work on the result; each is a deployment of its own' -r -f -a "(__fish_complete_directories)"
+complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l kustomize-arg -d 'Pass an argument to kustomize, such as --enable-helm' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -s p -l policy -d 'Policies, Namespaces and revisions that are used but never printed' -r -F
 complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l history -d 'Older copies of policies, or ControllerRevisions, for pins to resolve against' -r -F
 complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l exclude -d 'Leave matching files out of directory walks, as a .gitignore line would' -r
@@ -215,7 +226,7 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l pod-security 
 restricted\t''"
 complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l feature-gates -d 'Upstream\'s feature gates, as A=true,B=false' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l owner -d 'Whose injection this is; other owners\' are left alone [default: default]' -r
-complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l allow -d 'Silence the warnings with this code' -r
+complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l allow -d 'Silence the warnings with this code, or lift one of the few errors that can be' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l diagnostics -d 'How errors and warnings are written [default: text]' -r -f -a "text\t''
 json\t''
 github\t''"
@@ -224,6 +235,7 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l color -d 'Whe
 always\t''
 never\t''"
 complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l details -d 'Show every workload and wave, not a summary'
+complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l deletions -d 'Take what the input lacks to be deleted, as --from-rev does'
 complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l as-released -d 'Do exactly what the released controllers do, without the proposals'
 complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l no-verify -d 'Do not check that the API server would accept the result'
 complete -c podgraft -n "__fish_podgraft_using_subcommand plan" -l prune -d 'Remove what was injected by policies that are now missing or paused'
@@ -236,6 +248,8 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand explain" -s o -l outpu
 json\t''
 yaml\t''"
 complete -c podgraft -n "__fish_podgraft_using_subcommand explain" -s f -l filename -d 'The same as giving PATH' -r -F
+complete -c podgraft -n "__fish_podgraft_using_subcommand explain" -s k -l kustomize -d 'Build this kustomization and work on the result; each is a deployment of its own' -r -f -a "(__fish_complete_directories)"
+complete -c podgraft -n "__fish_podgraft_using_subcommand explain" -l kustomize-arg -d 'Pass an argument to kustomize, such as --enable-helm' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand explain" -s p -l policy -d 'Policies, Namespaces and revisions that are used but never printed' -r -F
 complete -c podgraft -n "__fish_podgraft_using_subcommand explain" -l history -d 'Older copies of policies, or ControllerRevisions, for pins to resolve against' -r -F
 complete -c podgraft -n "__fish_podgraft_using_subcommand explain" -l exclude -d 'Leave matching files out of directory walks, as a .gitignore line would' -r
@@ -253,7 +267,7 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand explain" -l pod-securi
 restricted\t''"
 complete -c podgraft -n "__fish_podgraft_using_subcommand explain" -l feature-gates -d 'Upstream\'s feature gates, as A=true,B=false' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand explain" -l owner -d 'Whose injection this is; other owners\' are left alone [default: default]' -r
-complete -c podgraft -n "__fish_podgraft_using_subcommand explain" -l allow -d 'Silence the warnings with this code' -r
+complete -c podgraft -n "__fish_podgraft_using_subcommand explain" -l allow -d 'Silence the warnings with this code, or lift one of the few errors that can be' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand explain" -l diagnostics -d 'How errors and warnings are written [default: text]' -r -f -a "text\t''
 json\t''
 github\t''"
@@ -272,6 +286,8 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand validate" -s o -l outp
 json\t''
 yaml\t''"
 complete -c podgraft -n "__fish_podgraft_using_subcommand validate" -s f -l filename -d 'The same as giving PATH' -r -F
+complete -c podgraft -n "__fish_podgraft_using_subcommand validate" -s k -l kustomize -d 'Build this kustomization and work on the result; each is a deployment of its own' -r -f -a "(__fish_complete_directories)"
+complete -c podgraft -n "__fish_podgraft_using_subcommand validate" -l kustomize-arg -d 'Pass an argument to kustomize, such as --enable-helm' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand validate" -s p -l policy -d 'Policies, Namespaces and revisions that are used but never printed' -r -F
 complete -c podgraft -n "__fish_podgraft_using_subcommand validate" -l history -d 'Older copies of policies, or ControllerRevisions, for pins to resolve against' -r -F
 complete -c podgraft -n "__fish_podgraft_using_subcommand validate" -l exclude -d 'Leave matching files out of directory walks, as a .gitignore line would' -r
@@ -289,7 +305,7 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand validate" -l pod-secur
 restricted\t''"
 complete -c podgraft -n "__fish_podgraft_using_subcommand validate" -l feature-gates -d 'Upstream\'s feature gates, as A=true,B=false' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand validate" -l owner -d 'Whose injection this is; other owners\' are left alone [default: default]' -r
-complete -c podgraft -n "__fish_podgraft_using_subcommand validate" -l allow -d 'Silence the warnings with this code' -r
+complete -c podgraft -n "__fish_podgraft_using_subcommand validate" -l allow -d 'Silence the warnings with this code, or lift one of the few errors that can be' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand validate" -l diagnostics -d 'How errors and warnings are written [default: text]' -r -f -a "text\t''
 json\t''
 github\t''"
@@ -309,6 +325,8 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -s o -l outp
 json\t''
 yaml\t''"
 complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -s f -l filename -d 'The same as giving PATH' -r -F
+complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -s k -l kustomize -d 'Build this kustomization and work on the result; each is a deployment of its own' -r -f -a "(__fish_complete_directories)"
+complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -l kustomize-arg -d 'Pass an argument to kustomize, such as --enable-helm' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -s p -l policy -d 'Policies, Namespaces and revisions that are used but never printed' -r -F
 complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -l history -d 'Older copies of policies, or ControllerRevisions, for pins to resolve against' -r -F
 complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -l exclude -d 'Leave matching files out of directory walks, as a .gitignore line would' -r
@@ -326,7 +344,7 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -l pod-secur
 restricted\t''"
 complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -l feature-gates -d 'Upstream\'s feature gates, as A=true,B=false' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -l owner -d 'Whose injection this is; other owners\' are left alone [default: default]' -r
-complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -l allow -d 'Silence the warnings with this code' -r
+complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -l allow -d 'Silence the warnings with this code, or lift one of the few errors that can be' -r
 complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -l diagnostics -d 'How errors and warnings are written [default: text]' -r -f -a "text\t''
 json\t''
 github\t''"
@@ -340,7 +358,7 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -l prune -d 
 complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -l mark -d 'Label injected templates podgraft.dev/baked, so that a live policy can leave them out'
 complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -l strict -d 'Treat warnings as errors'
 complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -s q -l quiet -d 'Print no warnings, progress or summary'
-complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -s h -l help -d 'Print help'
 complete -c podgraft -n "__fish_podgraft_using_subcommand completions" -s h -l help -d 'Print help'
 complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from inject uninject diff pods plan explain validate revision completions help" -f -a "inject" -d 'Apply policies to each Pod and Pod template, and print the manifests'
 complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from inject uninject diff pods plan explain validate revision completions help" -f -a "uninject" -d 'Print the manifests as they were before inject'

@@ -7,7 +7,7 @@ use crate::kube::Dialect;
 use crate::manifest::{Located, Source};
 use crate::ordering::Ordering;
 use crate::render::{self, Engine, Policies, Role};
-use crate::rewrite::{self, Consume, Form, Rewritten};
+use crate::rewrite::{self, Destination, Rewritten};
 
 /// Settings for [`inject`]. Each is the command-line flag of the same name.
 #[derive(Clone, Debug, Default)]
@@ -58,7 +58,9 @@ pub struct Error {
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.place.iter().try_for_each(|place| write!(f, "{place}: "))?;
+        if let Some(place) = &self.place {
+            write!(f, "{place}: ")?;
+        }
         write!(f, "{} [{}]", self.message, self.code)
     }
 }
@@ -79,7 +81,8 @@ pub fn inject(manifests: &str, policies: &str, options: &Options) -> Result<Outp
         ..defaults
     };
     let mut findings = Findings::new();
-    let (manifests, given) = (read("manifests", manifests, &mut findings), read("policies", policies, &mut findings));
+    let manifests = read("manifests", manifests, &mut findings);
+    let given = read("policies", policies, &mut findings);
     let mut policies = Policies::default();
     policies.gather(&given, Role::Policy, &options, &mut findings);
     policies.gather(&manifests, Role::Input, &options, &mut findings);
@@ -87,13 +90,8 @@ pub fn inject(manifests: &str, policies: &str, options: &Options) -> Result<Outp
     if diagnostic::has_errors(&findings) {
         return finish(&[], findings);
     }
-    let rewritten = rewrite::inject(
-        &manifests,
-        &mut Engine::new(&policies, &options),
-        Consume::All,
-        Form::AsWritten,
-        &mut findings,
-    );
+    let rewritten =
+        rewrite::inject(&manifests, &mut Engine::new(&policies, &options), Destination::STREAM, &mut findings);
     finish(&rewritten, findings)
 }
 
@@ -104,8 +102,13 @@ pub fn inject(manifests: &str, policies: &str, options: &Options) -> Result<Outp
 /// If the text is unreadable, or an injection record is damaged.
 pub fn uninject(manifests: &str) -> Result<Output, Error> {
     let mut findings = Findings::new();
-    let rewritten =
-        rewrite::uninject(&read("manifests", manifests, &mut findings), None, Form::AsWritten, &mut findings);
+    let rewritten = rewrite::uninject(
+        &read("manifests", manifests, &mut findings),
+        None,
+        &render::Options::default(),
+        Destination::STREAM,
+        &mut findings,
+    );
     finish(&rewritten, findings)
 }
 

@@ -72,7 +72,7 @@ pub fn record(text: &str) {
         Record::path().write(&mut pod, annotation.into());
         if let Ok(mut record) = Record::read(&pod) {
             while let Some(owner) = record.layers.last().map(|layer| layer.owner.clone()) {
-                pod = record.undo(&pod, &owner).expect("the top layer comes off").0;
+                pod = record.undo(&pod, &owner).expect("the top layer comes off").value;
             }
         }
     }
@@ -82,7 +82,7 @@ pub fn record(text: &str) {
     let injected = Record::default().stamped(&after, &Layer::between(&before, &after, "owner", Vec::new()));
     // A record nests deeper than the values in it, so the deepest ones are refused when injecting.
     let Ok(mut record) = Record::read(&injected) else { return assert!(text.len() > 50) };
-    let undone = record.undo(&injected, "owner").expect("the layer comes off").0;
+    let undone = record.undo(&injected, "owner").expect("the layer comes off").value;
     assert!(undone == before, "undone as {undone}");
 }
 

@@ -38,6 +38,7 @@ mod kube;
 mod limits;
 mod manifest;
 mod ordering;
+mod overlay;
 mod plan;
 mod render;
 mod rewrite;

@@ -42,3 +42,11 @@ spec:
       containers:
         - name: cart
           image: registry.example.com/shop/cart:1.8.2
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: proxy-config
+  namespace: shop
+data:
+  envoy.yaml: "admin: {}"

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use serde::Deserialize;
 
 use crate::diagnostic::Code;
+use crate::format::Format;
 use crate::kube::{KruiseVersion, pod_security};
 use crate::ordering::Ordering;
 use crate::plan::Model;
@@ -14,7 +16,7 @@ use crate::plan::Model;
 #[derive(Parser)]
 #[command(name = "podgraft", version, arg_required_else_help = true, max_term_width = 110)]
 #[command(after_help = "Examples:
-  kustomize build . | podgraft inject -p sidecars/ --seed 7 | kubectl apply -f -
+  podgraft inject -k overlays/prod -p sidecars/ --seed 7 | kubectl apply -f -
   kubectl get pods,sidecarsets -A -o json | podgraft plan --from - sidecarset.yaml")]
 pub struct Cli {
     #[command(subcommand)]
@@ -45,7 +47,7 @@ pub enum Command {
     /// Say which Pods a change restarts, how, and in which order
     #[command(after_help = "Examples:
   kubectl get pods,sidecarsets -A -o json | podgraft plan --from - sidecarset.yaml
-  podgraft plan --from-rev main manifests/ -p sidecars/ -o markdown --fail-on stall")]
+  podgraft plan --from-rev main -k overlays/prod -p sidecars/ -o markdown --fail-on stall")]
     Plan(Plan),
     /// Say for each workload and policy whether it applies, and why
     #[command(after_help = "Examples:
@@ -73,7 +75,7 @@ pub struct Inject {
     /// Rewrite the files instead of printing
     #[arg(short, long, conflicts_with_all = ["output_dir", "output"])]
     pub in_place: bool,
-    /// Mirror the input files into DIR instead of printing
+    /// Write into DIR instead of printing: a mirror of the input files, or with -k a file for each object
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, conflicts_with = "output")]
     pub output_dir: Option<PathBuf>,
     /// Only list the files that would change, and exit 1 if there are any
@@ -86,10 +88,10 @@ pub struct Inject {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub plan: Option<PathBuf>,
     /// Convert the output; json prints one List [default: each document as it came]
-    #[arg(short, long, value_name = "FORMAT")]
-    pub output: Option<ManifestFormat>,
+    #[arg(short, long, value_name = "FORMAT", value_parser = formats(&MANIFEST_FORMATS))]
+    pub output: Option<Format>,
     #[command(flatten)]
-    pub present: Present,
+    pub from: FromArgs,
     #[command(flatten)]
     pub shared: Shared,
 }
@@ -100,8 +102,8 @@ pub struct Uninject {
     #[arg(short, long, conflicts_with = "output")]
     pub in_place: bool,
     /// Convert the output; json prints one List [default: each document as it came]
-    #[arg(short, long, value_name = "FORMAT")]
-    pub output: Option<ManifestFormat>,
+    #[arg(short, long, value_name = "FORMAT", value_parser = formats(&MANIFEST_FORMATS))]
+    pub output: Option<Format>,
     #[command(flatten)]
     pub shared: Shared,
 }
@@ -115,8 +117,8 @@ pub struct Diff {
 #[derive(Args)]
 pub struct Pods {
     /// json prints one List [default: yaml]
-    #[arg(short, long, value_name = "FORMAT")]
-    pub output: Option<ManifestFormat>,
+    #[arg(short, long, value_name = "FORMAT", value_parser = formats(&MANIFEST_FORMATS))]
+    pub output: Option<Format>,
     #[command(flatten)]
     pub shared: Shared,
 }
@@ -125,7 +127,7 @@ pub struct Pods {
 pub struct Plan {
     /// The report's format
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
-    pub output: PlanFormat,
+    pub output: Format,
     /// Exit 1 if the plan has any of these
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
     pub fail_on: Vec<FailOn>,
@@ -133,7 +135,7 @@ pub struct Plan {
     #[arg(long)]
     pub details: bool,
     #[command(flatten)]
-    pub present: Present,
+    pub from: FromArgs,
     #[command(flatten)]
     pub shared: Shared,
 }
@@ -144,8 +146,8 @@ pub struct Explain {
     #[arg(short, long, value_name = "NAME")]
     pub workload: Option<String>,
     /// The report's format
-    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
-    pub output: ReportFormat,
+    #[arg(short, long, value_name = "FORMAT", default_value = "text", value_parser = formats(&REPORT_FORMATS))]
+    pub output: Format,
     #[command(flatten)]
     pub shared: Shared,
 }
@@ -153,8 +155,8 @@ pub struct Explain {
 #[derive(Args)]
 pub struct Validate {
     /// The report's format
-    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
-    pub output: ReportFormat,
+    #[arg(short, long, value_name = "FORMAT", default_value = "text", value_parser = formats(&REPORT_FORMATS))]
+    pub output: Format,
     #[command(flatten)]
     pub shared: Shared,
 }
@@ -165,21 +167,24 @@ pub struct Revision {
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub save: Option<PathBuf>,
     /// The report's format
-    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
-    pub output: ReportFormat,
+    #[arg(short, long, value_name = "FORMAT", default_value = "text", value_parser = formats(&REPORT_FORMATS))]
+    pub output: Format,
     #[command(flatten)]
     pub shared: Shared,
 }
 
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Plan")]
-pub struct Present {
+pub struct FromArgs {
     /// The present: a cluster dump or manifests; - is stdin
     #[arg(long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
     pub from: Vec<PathBuf>,
     /// The present is the same paths at this git revision
     #[arg(long, value_name = "GITREV", conflicts_with = "from")]
     pub from_rev: Option<String>,
+    /// Take what the input lacks to be deleted, as --from-rev does
+    #[arg(long)]
+    pub deletions: bool,
     /// What is applied [default: rendered for inject, or if the present was injected by podgraft; else cluster]
     #[arg(long)]
     pub model: Option<Model>,
@@ -193,6 +198,12 @@ pub struct Shared {
     /// The same as giving PATH
     #[arg(short = 'f', long, value_name = "PATH", value_hint = ValueHint::AnyPath, help_heading = "Input")]
     pub filename: Vec<PathBuf>,
+    /// Build this kustomization and work on the result; each is a deployment of its own
+    #[arg(short, long, value_name = "DIR", value_hint = ValueHint::DirPath, conflicts_with_all = ["paths", "filename"], help_heading = "Input")]
+    pub kustomize: Vec<PathBuf>,
+    /// Pass an argument to kustomize, such as --enable-helm
+    #[arg(long, value_name = "ARG", allow_hyphen_values = true, help_heading = "Input")]
+    pub kustomize_arg: Vec<String>,
     /// Policies, Namespaces and revisions that are used but never printed
     #[arg(short, long, value_name = "PATH", value_hint = ValueHint::AnyPath, help_heading = "Input")]
     pub policy: Vec<PathBuf>,
@@ -246,7 +257,7 @@ pub struct Shared {
     /// Treat warnings as errors
     #[arg(long, help_heading = "Diagnostics")]
     pub strict: bool,
-    /// Silence the warnings with this code
+    /// Silence the warnings with this code, or lift one of the few errors that can be
     #[arg(long, value_name = "CODE", value_delimiter = ',', help_heading = "Diagnostics")]
     pub allow: Vec<Code>,
     /// How errors and warnings are written [default: text]
@@ -270,26 +281,12 @@ pub fn parse_gate(setting: &str) -> Result<(String, bool), String> {
     parsed.ok_or_else(|| format!("`{setting}` is not NAME=true or NAME=false"))
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum ManifestFormat {
-    Yaml,
-    Json,
-}
+pub const MANIFEST_FORMATS: [Format; 2] = [Format::Yaml, Format::Json];
+const REPORT_FORMATS: [Format; 3] = [Format::Text, Format::Json, Format::Yaml];
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum ReportFormat {
-    Text,
-    Json,
-    Yaml,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum PlanFormat {
-    Text,
-    Markdown,
-    Json,
-    Yaml,
+fn formats(allowed: &[Format]) -> impl TypedValueParser<Value = Format> + use<> {
+    PossibleValuesParser::new(allowed.iter().filter_map(Format::to_possible_value))
+        .try_map(|name| Format::from_str(&name, false))
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -325,18 +322,40 @@ pub enum Colour {
     Never,
 }
 
+/// The flags of any command that have a say in the settings. A command that lacks one leaves it at its default.
+#[derive(Clone, Default)]
+pub struct Flags {
+    pub shared: Shared,
+    pub from: FromArgs,
+    pub keep_policies: bool,
+    pub plan: Option<PathBuf>,
+    /// For manifests.
+    pub output: Option<Format>,
+    pub details: bool,
+    /// A history directory that may not exist yet.
+    pub save: Option<PathBuf>,
+}
+
 impl Command {
-    pub fn shared(&self) -> Option<&Shared> {
+    pub fn flags(&self) -> Flags {
+        let with = |shared: &Shared| Flags { shared: shared.clone(), ..Flags::default() };
         match self {
-            Command::Inject(Inject { shared, .. })
-            | Command::Uninject(Uninject { shared, .. })
-            | Command::Diff(Diff { shared })
-            | Command::Pods(Pods { shared, .. })
-            | Command::Plan(Plan { shared, .. })
+            Command::Inject(inject) => Flags {
+                from: inject.from.clone(),
+                keep_policies: inject.keep_policies,
+                plan: inject.plan.clone(),
+                output: inject.output,
+                ..with(&inject.shared)
+            },
+            Command::Uninject(Uninject { output, shared, .. }) | Command::Pods(Pods { output, shared }) => {
+                Flags { output: *output, ..with(shared) }
+            }
+            Command::Plan(plan) => Flags { from: plan.from.clone(), details: plan.details, ..with(&plan.shared) },
+            Command::Revision(revision) => Flags { save: revision.save.clone(), ..with(&revision.shared) },
+            Command::Diff(Diff { shared })
             | Command::Explain(Explain { shared, .. })
-            | Command::Validate(Validate { shared, .. })
-            | Command::Revision(Revision { shared, .. }) => Some(shared),
-            Command::Completions { .. } => None,
+            | Command::Validate(Validate { shared, .. }) => with(shared),
+            Command::Completions { .. } => Flags::default(),
         }
     }
 }

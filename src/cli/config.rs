@@ -3,15 +3,19 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use clap::ValueEnum;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
 
-use super::args::{self, Colour, DiagnosticFormat, ManifestFormat};
+use super::args::{self, Colour, DiagnosticFormat};
+use super::files::Files;
 use crate::diagnostic::{Code, Diagnostic, nearest};
-use crate::kube::pod;
-use crate::manifest::{CustomKind, Object, Source};
+use crate::format::Format;
+use crate::kube::{KruiseVersion, pod, pod_security};
+use crate::manifest::{CustomKind, Object};
 use crate::ordering::Ordering;
 use crate::plan::Model;
-use crate::value::{self, object};
+use crate::value::{self, DecodeError, Value};
 
 pub const FILE_NAME: &str = "podgraft.yaml";
 const API_VERSION: &str = "podgraft.dev/v1";
@@ -23,6 +27,20 @@ pub struct Config {
     pub base: PathBuf,
     /// The file it came from, if it has one of its own.
     pub file: Option<PathBuf>,
+    pub host: Host,
+    /// A policy that kustomize gave in place of settings.
+    pub policy: Option<Object>,
+}
+
+/// Who started podgraft, and so gave the settings.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Host {
+    #[default]
+    CommandLine,
+    /// `kustomize build`, through a function or a legacy plugin.
+    KustomizeBuild,
+    /// `kustomize fn run` or kpt, which write the reply over the source files.
+    InPlaceFunction,
 }
 
 #[derive(Clone, Default, Deserialize)]
@@ -33,13 +51,20 @@ pub struct Spec {
     pub policy: Several<PathBuf>,
     pub history: Several<PathBuf>,
     pub exclude: Several<String>,
-    pub workloads: Vec<CustomKind>,
+    pub kustomize: Several<PathBuf>,
+    #[serde(alias = "kustomizeArgs")]
+    pub kustomize_arg: Several<String>,
+    pub workloads: Workloads,
     pub seed: Option<u64>,
     pub namespace: Option<String>,
-    pub output: Option<ManifestFormat>,
+    #[serde(deserialize_with = "manifest_format")]
+    pub output: Option<Format>,
     pub ordering: Option<Ordering>,
     #[serde(alias = "as-released")]
     pub as_released: bool,
+    #[serde(deserialize_with = "kruise_version")]
+    pub kruise_version: Option<KruiseVersion>,
+    pub pod_security: Option<pod_security::Level>,
     #[serde(alias = "feature-gates")]
     pub feature_gates: FeatureGates,
     #[serde(alias = "no-verify")]
@@ -59,6 +84,52 @@ pub struct Spec {
     pub model: Option<Model>,
     pub plan: Option<PathBuf>,
     pub from: Several<PathBuf>,
+    pub deletions: bool,
+    pub details: bool,
+}
+
+/// Further kinds: those declared in full, and names from the built-in table.
+#[derive(Clone, Default)]
+pub struct Workloads {
+    pub declared: Vec<CustomKind>,
+    pub built_in: Vec<CustomKind>,
+}
+
+impl<'de> Deserialize<'de> for Workloads {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Workloads, D::Error> {
+        let written = Value::deserialize(deserializer)?;
+        let mut workloads = Workloads::default();
+        for entry in if written.is_list() { written.items() } else { std::slice::from_ref(&written) } {
+            match entry.as_str() {
+                Some(name) => workloads.built_in.extend(CustomKind::built_in(name).map_err(D::Error::custom)?),
+                None => workloads.declared.push(entry.decode().map_err(D::Error::custom)?),
+            }
+        }
+        Ok(workloads)
+    }
+}
+
+fn manifest_format<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Format>, D::Error> {
+    one_of(&args::MANIFEST_FORMATS, deserializer).map(Some)
+}
+
+fn kruise_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<KruiseVersion>, D::Error> {
+    one_of(KruiseVersion::value_variants(), deserializer).map(Some)
+}
+
+/// A value spelt as on the command line. Unquoted, `1.8` is a number to YAML.
+fn one_of<'de, T: ValueEnum, D: Deserializer<'de>>(allowed: &[T], deserializer: D) -> Result<T, D::Error> {
+    let written = Value::deserialize(deserializer)?;
+    let written = written.as_str().map_or_else(|| written.to_string(), String::from);
+    let mut names = Vec::new();
+    for choice in allowed {
+        let Some(spelling) = choice.to_possible_value() else { continue };
+        if spelling.matches(&written, false) {
+            return Ok(choice.clone());
+        }
+        names.push(format!("`{}`", spelling.get_name()));
+    }
+    Err(D::Error::custom(format!("`{written}` is not one of {}", names.join(", "))))
 }
 
 #[derive(Clone, Default, Deserialize)]
@@ -109,7 +180,8 @@ pub fn discover() -> Option<PathBuf> {
 
 impl Config {
     /// An empty file holds no settings.
-    pub fn from_file(path: &Path, source: &Source) -> Result<Config, Diagnostic> {
+    pub fn read(path: &Path, files: &Files) -> Result<Config, Diagnostic> {
+        let source = files.read_file(path)?;
         let mut objects = Vec::new();
         for chunk in &source.chunks {
             let header = format!(
@@ -125,7 +197,7 @@ impl Config {
         let base = path.parent().unwrap_or(Path::new("")).to_owned();
         let config = match objects.as_slice() {
             [] => Config::default(),
-            [only] => Config::from_object(only, false)?,
+            [only] => Config::from_object(only, Host::CommandLine)?,
             [_, second, ..] => {
                 return Err(
                     Diagnostic::error(Code::Config, "a settings file holds one document").about(&second.subject)
@@ -136,7 +208,7 @@ impl Config {
     }
 
     /// As a kustomize function's config, its name is the owner.
-    pub fn from_object(object: &Object, is_function: bool) -> Result<Config, Diagnostic> {
+    pub fn from_object(object: &Object, host: Host) -> Result<Config, Diagnostic> {
         let fault = |path: value::Path, message: String| {
             Diagnostic::error(Code::Config, message).at(path).about(&object.subject)
         };
@@ -153,22 +225,12 @@ impl Config {
             return Err(fault(value::Path::default().key(key), format!("unknown field `{key}`"))
                 .hint("settings go under `spec`"));
         }
-        let mut written = object.value["spec"].clone();
-        if !written.is_null() && !written.is_map() {
-            return Err(fault("spec".into(), "`spec` must be a mapping".into()));
-        }
-        written.entries_mut().retain(|(_, setting)| !setting.is_null());
-        // One setting at a time, so that a fault has a place.
-        for (key, setting) in written.entries() {
-            if let Err((message, hint)) = read(&object! { key.clone() => setting.clone() }) {
-                return Err(Diagnostic { hint, ..fault(value::Path::dotted("spec").key(key), message) });
-            }
-        }
-        let mut spec = read(&written).map_err(|(message, _)| fault("spec".into(), message))?;
-        if is_function || pod::annotations(&object.value).has("config.kubernetes.io/function") {
+        let mut spec =
+            Spec::decode(&object.value["spec"]).map_err(|fault| fault.within(&object.subject, &"spec".into()))?;
+        if host != Host::CommandLine || pod::annotations(&object.value).has("config.kubernetes.io/function") {
             spec.owner = spec.owner.or(Some(object.id.name.to_string()).filter(|name| !name.is_empty()));
         }
-        Ok(Config { spec, ..Config::default() })
+        Ok(Config { spec, host, ..Config::default() })
     }
 
     /// A path of its own, as seen from the working directory.
@@ -177,25 +239,76 @@ impl Config {
     }
 }
 
-/// A fault comes with its hint.
-fn read(spec: &value::Value) -> Result<Spec, (String, Option<String>)> {
-    let spec: Spec = serde_json::from_str(&spec.to_string()).map_err(|error| {
-        let text = error.to_string();
-        let message = text.split(" at line ").next().unwrap_or_default();
-        let Some((unknown, expected)) =
-            message.split_once(", expected one of ").filter(|_| message.starts_with("unknown field"))
-        else {
-            return (message.to_owned(), None);
-        };
-        let known = expected.split(", ").map(|name| name.trim_matches('`')).filter(|name| !name.contains('-'));
-        let near = nearest(unknown.split('`').nth(1).unwrap_or_default(), known.clone());
-        let hint = near.map_or_else(
-            || format!("the fields are {}", known.collect::<Vec<_>>().join(", ")),
-            |near| format!("did you mean `{near}`?"),
-        );
-        (unknown.to_owned(), Some(hint))
-    })?;
-    let codes = spec.allow.as_slice().iter().try_for_each(|code| code.parse::<Code>().map(drop));
-    codes.and(spec.feature_gates.settings()).map_err(|message| (message, None))?;
-    Ok(spec)
+impl Spec {
+    fn decode(written: &Value) -> Result<Spec, Diagnostic> {
+        let fault = |key: &str, message: String| Diagnostic::error(Code::Config, message).at(key);
+        let spec: Spec = written.decode().map_err(with_suggestion)?;
+        for code in spec.allow.as_slice() {
+            code.parse::<Code>().map_err(|message| fault("allow", message))?;
+        }
+        spec.feature_gates.settings().map_err(|message| fault("featureGates", message))?;
+        if !spec.paths.as_slice().is_empty() && !spec.kustomize.as_slice().is_empty() {
+            return Err(fault("kustomize", "the input is either `paths` or `kustomize`, not both".into()));
+        }
+        Ok(spec)
+    }
+}
+
+/// The fields that serde lists in its message about an unknown one.
+fn expected_fields(message: &str) -> Option<(&str, Vec<&str>)> {
+    let (unknown, expected) = message.strip_prefix("unknown field `")?.split_once("`, expected one of ")?;
+    let names = expected.split(", ").map(|name| name.trim_matches('`'));
+    Some((unknown, names.filter(|name| !name.contains('-')).collect()))
+}
+
+fn with_suggestion(DecodeError { path, message }: DecodeError) -> Diagnostic {
+    let Some((unknown, known)) = expected_fields(&message) else {
+        return Diagnostic::error(Code::Config, message).at(path);
+    };
+    let hint = match nearest(unknown, known.iter().copied()) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => format!("the fields are {}", known.join(", ")),
+    };
+    Diagnostic::error(Code::Config, format!("unknown field `{unknown}`")).at(path).hint(hint)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use clap::CommandFactory;
+
+    use super::*;
+    use crate::value::object;
+
+    /// These say what one run does, or where its settings are.
+    const ONLY_FLAGS: [&str; 9] =
+        ["inPlace", "outputDir", "check", "fromRev", "failOn", "workload", "save", "config", "filename"];
+    const ALIASES: [&str; 2] = ["policies", "kustomizeArgs"];
+
+    fn camel_case(flag: &str) -> String {
+        let mut words = flag.split('_');
+        let first = words.next().unwrap().to_owned();
+        words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..])
+    }
+
+    #[test]
+    fn every_flag_is_a_setting_and_every_setting_a_flag() {
+        let definition = args::Cli::command();
+        let reads_manifests = |command: &&clap::Command| command.get_arguments().any(|flag| flag.get_id() == "paths");
+        let flags = definition.get_subcommands().filter(reads_manifests).flat_map(clap::Command::get_arguments);
+        let mut flags: BTreeSet<String> = flags.map(|flag| camel_case(flag.get_id().as_str())).collect();
+        for name in ONLY_FLAGS {
+            assert!(flags.remove(name), "{name}");
+        }
+
+        let refusal = object! { "?" => 1 }.decode::<Spec>().err().unwrap().message;
+        let settings = expected_fields(&refusal).unwrap().1.into_iter().filter(|name| !ALIASES.contains(name));
+        assert_eq!(flags, settings.map(String::from).collect());
+
+        let page = include_str!("../../docs/settings.md");
+        for name in flags {
+            assert!(page.contains(&format!("`{name}`")), "docs/settings.md lacks `{name}`");
+        }
+    }
 }

@@ -8,26 +8,27 @@ use std::process::ExitCode;
 
 use super::files::{io_error, write};
 use super::output::Output;
-use super::session::{Session, Stop};
+use super::session::Stop;
 use super::settings::Settings;
-use super::terminal::{self, Progress, diagnostics};
-use crate::diagnostic::{Diagnostic, printable};
+use super::terminal::{self, diagnostics};
+use crate::diagnostic::{Diagnostic, Findings, printable};
 use crate::manifest::Located;
 
 const DONE: u8 = 0;
 const FINDINGS: u8 = 1;
 const FAILED: u8 = 2;
 
-pub fn finish(mut session: Session, result: Result<Output, Stop>) -> ExitCode {
-    let mut verdicts = session.verdicts();
-    verdicts.retain(|verdict| session.shows_notes || !verdict.finding.is_note());
-    let settings = &session.settings;
-    session.progress = Progress::default();
+pub fn finish(settings: &Settings, findings: Findings, result: Result<Output, Stop>) -> ExitCode {
+    let shows_notes = result.as_ref().is_ok_and(|output| output.shows_notes);
+    let mut verdicts = settings.verdicts(findings);
+    // A note about no object is about the whole run, such as one that could reach no workload.
+    verdicts.retain(|verdict| shows_notes || !verdict.finding.is_note() || verdict.finding.subject.is_none());
     report(&verdicts, settings);
     let Some(output) = result.ok().filter(|_| !verdicts.iter().any(|verdict| verdict.finding.is_error())) else {
         return FAILED.into();
     };
-    let (status, summary) = (if output.has_findings { FINDINGS } else { DONE }, output.summary.clone());
+    let status = if output.has_findings { FINDINGS } else { DONE };
+    let summary = output.summary.clone();
     if let Err(fault) = deliver(output) {
         report(&Located::all(vec![fault]), settings);
         return FAILED.into();

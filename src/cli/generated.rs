@@ -3,13 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
 
-use super::args::Cli;
 use super::commands::completions;
+use super::help;
 use crate::diagnostic::Code;
 use crate::plan::UpdatePlan;
 
@@ -39,24 +38,28 @@ fn man_page(command: &clap::Command) -> String {
     let (man, mut page) = (Man::new(command.clone()).source("podgraft"), Vec::new());
     let sections =
         [Man::render_title, Man::render_name_section, Man::render_synopsis_section, Man::render_options_section];
-    sections.iter().for_each(|render| render(&man, &mut page).unwrap());
+    for render in sections {
+        render(&man, &mut page).unwrap();
+    }
     if command.has_subcommands() {
         man.render_subcommands_section(&mut page).unwrap();
     }
 
     let mut rest = Roff::new();
     rest.control("SH", ["EXAMPLES"]).control("nf", []);
-    examples.lines().skip(1).for_each(|line| _ = rest.text([roman(line.trim())]));
+    for line in examples.lines().skip(1) {
+        rest.text([roman(line.trim())]);
+    }
     rest.control("fi", []).control("SH", ["EXIT STATUS"]);
-    EXIT_STATUS
-        .iter()
-        .for_each(|(status, meaning)| _ = rest.control("TP", []).text([bold(*status)]).text([roman(*meaning)]));
+    for (status, meaning) in EXIT_STATUS {
+        rest.control("TP", []).text([bold(status)]).text([roman(meaning)]);
+    }
     String::from_utf8(page).unwrap() + &rest.render()
 }
 
 #[test]
 fn man_pages_are_fresh() {
-    let mut root = Cli::command().disable_help_subcommand(true);
+    let mut root = help::definition().disable_help_subcommand(true);
     root.build();
     for command in root.get_subcommands().chain([&root]) {
         assert_fresh(&format!("man/{}.1", command.get_display_name().unwrap_or("podgraft")), &man_page(command));

@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::fmt::Write;
 use std::path::Path;
 
-use clap::{Arg, CommandFactory};
+use clap::Arg;
 
-use super::args::Cli;
+use super::help;
 
 /// The last line of an answer: whether the shell should also offer file names.
 const WITH_FILES: &str = ":0\n";
@@ -27,17 +27,18 @@ pub fn complete(arguments: &[OsString]) -> Option<String> {
     }
     let words: Vec<String> = arguments[1..].iter().map(|word| word.to_string_lossy().into_owned()).collect();
     let (typed, before) = words.split_last().map_or(("", [].as_slice()), |(typed, before)| (typed, before));
-    let mut root = Cli::command();
+    let mut root = help::definition();
     root.build();
-    let help = |text: Option<&clap::builder::StyledStr>| text.map(ToString::to_string).unwrap_or_default();
+    let describe = |text: Option<&clap::builder::StyledStr>| text.map(ToString::to_string).unwrap_or_default();
     let values = |argument: &Arg| {
-        argument.get_possible_values().iter().map(|v| (v.get_name().to_owned(), help(v.get_help()))).collect()
+        argument.get_possible_values().iter().map(|v| (v.get_name().to_owned(), describe(v.get_help()))).collect()
     };
 
     let candidates: Vec<(String, String)> = match before.first().and_then(|name| root.find_subcommand(name)) {
-        None => {
-            root.get_subcommands().map(|command| (command.get_name().to_owned(), help(command.get_about()))).collect()
-        }
+        None => root
+            .get_subcommands()
+            .map(|command| (command.get_name().to_owned(), describe(command.get_about())))
+            .collect(),
         Some(command) => {
             let spellings = |flag: &Arg| {
                 [flag.get_long().map(|long| format!("--{long}")), flag.get_short().map(|short| format!("-{short}"))]
@@ -47,7 +48,8 @@ pub fn complete(arguments: &[OsString]) -> Option<String> {
             match command.get_arguments().find(awaits_value) {
                 None if typed.starts_with('-') => command
                     .get_arguments()
-                    .filter_map(|flag| Some((format!("--{}", flag.get_long()?), help(flag.get_help()))))
+                    .filter(|flag| !flag.is_hide_set())
+                    .filter_map(|flag| Some((format!("--{}", flag.get_long()?), describe(flag.get_help()))))
                     .collect(),
                 flag => flag.or(command.get_positionals().next()).map(values).unwrap_or_default(),
             }

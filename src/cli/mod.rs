@@ -7,24 +7,30 @@ mod files;
 mod finish;
 #[cfg(test)]
 mod generated;
+mod help;
+mod input;
 mod kubectl;
 mod kustomize;
 mod output;
+mod panics;
 mod session;
 mod settings;
 mod terminal;
 
 use std::ffi::OsString;
-use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches};
+use clap::FromArgMatches;
 
-use crate::diagnostic::{Code, Diagnostic};
-use args::{Cli, Command};
+use crate::diagnostic::{Diagnostic, Findings};
+use args::{Cli, Command, Flags};
+use config::Config;
+use files::{Files, Reader};
 use kustomize::Call;
 use output::Output;
 use session::{Session, Stop};
+use settings::Settings;
+use terminal::Progress;
 
 /// More threads than this only contend for the allocator.
 const MOST_THREADS: usize = 8;
@@ -36,10 +42,10 @@ const STACK_BYTES: usize = 16 << 20;
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
     let mut arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
     if let Some(candidates) = kubectl::complete(&arguments) {
-        return finish::finish(Session::default(), Ok(Output::text(candidates)));
+        return finish::finish(&Settings::default(), Findings::new(), Ok(Output::text(candidates)));
     }
     let call = Call::recognise(&mut arguments);
-    let definition = Cli::command().bin_name(kubectl::program_name(&arguments));
+    let definition = help::definition().bin_name(kubectl::program_name(&arguments));
     let command = match definition.try_get_matches_from(&arguments).and_then(|matches| Cli::from_arg_matches(&matches))
     {
         Ok(cli) => cli.command,
@@ -48,34 +54,51 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
 
     let threads = std::thread::available_parallelism().map_or(1, |count| count.get().min(MOST_THREADS));
     let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build_global();
-    // A panic becomes a diagnostic like any other, with nothing written.
-    panic::set_hook(Box::new(|_| {}));
-    let mut session = command.shared().map(Session::new).unwrap_or_default();
-    let result =
-        panic::catch_unwind(AssertUnwindSafe(|| execute(&command, call, &mut session))).unwrap_or_else(|panic| {
-            let what = panic
-                .downcast_ref::<String>()
-                .map(String::as_str)
-                .or(panic.downcast_ref::<&str>().copied())
-                .unwrap_or("unknown");
-            Err(session.fail(
-                Diagnostic::error(Code::Internal, format!("podgraft failed: {what}"))
-                    .hint("please report this, with the input"),
-            ))
-        });
-    finish::finish(session, result)
+    panics::listen();
+
+    let flags = command.flags();
+    let reader = Reader::default();
+    let mut findings = Findings::new();
+    let config = panics::catch(|| choose_config(&command, &flags, call, &reader)).flatten();
+    // Without a config, the flags still say how its fault is reported.
+    let config = config.map_err(|fault| findings.push(fault)).unwrap_or_default();
+    let settings = Settings::resolve(&flags, &config, &mut findings);
+
+    let progress = Progress::start(settings.is_quiet);
+    let mut session =
+        Session { flags: &flags, settings: &settings, files: Files::new(&reader), progress: &progress, findings };
+    let result = panics::catch(|| execute(&command, &mut session)).unwrap_or_else(|fault| Err(session.fail(fault)));
+    let findings = session.findings;
+    drop(progress);
+    finish::finish(&settings, findings, result)
 }
 
-fn execute(command: &Command, call: Call, session: &mut Session) -> Result<Output, Stop> {
-    // `inject` may get its settings from kustomize instead.
-    if !matches!(command, Command::Inject(_) | Command::Completions { .. }) {
-        session.configure_from_file()?;
-    }
+/// kustomize's config if that is the caller, and otherwise the settings file.
+fn choose_config(command: &Command, flags: &Flags, call: Call, reader: &Reader) -> Result<Config, Diagnostic> {
+    let from_file = || match flags.shared.config.clone().or_else(config::discover) {
+        Some(path) => Config::read(&path, &Files::new(reader)),
+        None => Ok(Config::default()),
+    };
     match command {
-        Command::Inject(flags) => commands::inject::run(flags, call, session),
+        Command::Completions { .. } => Ok(Config::default()),
+        Command::Inject(inject) if !inject.in_place && inject.output_dir.is_none() => {
+            // Only stdin tells who the caller is. The file says whether waiting for it would come as a surprise.
+            let from_file = if matches!(call, Call::Ordinary) { from_file() } else { Ok(Config::default()) };
+            let reminds = from_file.as_ref().is_ok_and(|config| settings::reminds_of_stdin(flags, config));
+            call.config(flags, reader, reminds)?.map_or(from_file, Ok)
+        }
+        _ => from_file(),
+    }
+}
+
+fn execute(command: &Command, session: &mut Session) -> Result<Output, Stop> {
+    session.proceed()?;
+    session.follow_pre_commit()?;
+    match command {
+        Command::Inject(flags) => commands::inject::run(flags, session),
         Command::Uninject(flags) => commands::uninject::run(flags, session),
         Command::Diff(_) => commands::diff::run(session),
-        Command::Pods(flags) => commands::pods::run(flags, session),
+        Command::Pods(_) => commands::pods::run(session),
         Command::Plan(flags) => commands::plan::run(flags, session),
         Command::Explain(flags) => commands::explain::run(flags, session),
         Command::Validate(flags) => commands::validate::run(flags, session),

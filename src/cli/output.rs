@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::args::ReportFormat;
 use super::files::write::Change;
+use crate::format::Format;
 use crate::value::Value;
 use crate::value::json::{self, Layout};
 use crate::yaml;
@@ -18,6 +18,8 @@ pub struct Output {
     pub files: Vec<Change>,
     /// Whether to exit 1.
     pub has_findings: bool,
+    /// Whether notes are reported beside errors and warnings.
+    pub shows_notes: bool,
     /// One line for a terminal.
     pub summary: Option<String>,
 }
@@ -32,11 +34,11 @@ impl Output {
     }
 
     /// `data` as JSON or YAML, or what `text` makes of it.
-    pub fn report<T: Serialize>(data: &T, format: ReportFormat, text: impl FnOnce(&T) -> String) -> Output {
+    pub fn report<T: Serialize>(data: &T, format: Format, text: impl FnOnce(&T) -> String) -> Output {
         Output::text(match format {
-            ReportFormat::Text => text(data),
-            ReportFormat::Json => json(data),
-            ReportFormat::Yaml => yaml::print(&Value::from_serialize(data).unwrap_or_default()),
+            Format::Text | Format::Markdown => text(data),
+            Format::Json => json(data),
+            Format::Yaml => yaml::print(&Value::from_serialize(data).unwrap_or_default()),
         })
     }
 }

@@ -92,7 +92,8 @@ impl Autoscaler {
             }
         }
         // With no metrics at all, an HPA aims for 80% of the CPU request.
-        let has_metrics = !spec.metrics.is_empty() || pod::annotations(object).has("autoscaling.alpha.kubernetes.io/metrics");
+        let has_metrics =
+            !spec.metrics.is_empty() || pod::annotations(object).has("autoscaling.alpha.kubernetes.io/metrics");
         if kind == "HorizontalPodAutoscaler" && (!has_metrics || !spec.target_cpu_utilization_percentage.is_null()) {
             resources.push("cpu".into());
         }

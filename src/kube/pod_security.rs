@@ -29,8 +29,17 @@ const BASELINE_CAPABILITIES: [&str; 13] = [
     "SETUID",
     "SYS_CHROOT",
 ];
-const RESTRICTED_VOLUMES: [&str; 9] =
-    ["configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret"];
+const RESTRICTED_VOLUMES: [&str; 9] = [
+    "configMap",
+    "csi",
+    "downwardAPI",
+    "emptyDir",
+    "ephemeral",
+    "image",
+    "persistentVolumeClaim",
+    "projected",
+    "secret",
+];
 
 /// Each with the minor version that first allows it.
 const SAFE_SYSCTLS: [(&str, u32); 14] = [
@@ -197,7 +206,8 @@ impl Judge<'_> {
         for field in ["hostNetwork", "hostPID", "hostIPC"] {
             remedies.remove_if(self.pod["spec"][field].is_true(), field);
         }
-        let is_host_process = context.windows_options.as_ref().is_some_and(|options| options.host_process == Some(true));
+        let is_host_process =
+            context.windows_options.as_ref().is_some_and(|options| options.host_process == Some(true));
         remedies.remove_if(is_host_process, "securityContext.windowsOptions.hostProcess");
         let is_custom = context.se_linux_options.as_ref().is_some_and(|options| self.is_custom_selinux(options));
         remedies.remove_if(is_custom, "securityContext.seLinuxOptions");
@@ -234,7 +244,8 @@ impl Judge<'_> {
         self.check_capabilities(&context, &mut remedies);
 
         let may_escalate = context.allow_privilege_escalation != Some(false);
-        remedies.set_if(may_escalate && self.restricts_linux_since(8), "securityContext.allowPrivilegeEscalation: false");
+        remedies
+            .set_if(may_escalate && self.restricts_linux_since(8), "securityContext.allowPrivilegeEscalation: false");
         let may_be_root = context.run_as_non_root.or(self.shared.run_as_non_root) != Some(true);
         remedies.set_if(may_be_root && self.forbids_root_since(0), "securityContext.runAsNonRoot: true");
         remedies.remove_if(context.run_as_user == Some(0) && self.forbids_root_since(23), "securityContext.runAsUser");
@@ -250,7 +261,8 @@ impl Judge<'_> {
 
     fn check_baseline(&self, container: &Value, context: &SecurityContext, remedies: &mut Remedies) {
         remedies.remove_if(context.privileged == Some(true), "securityContext.privileged");
-        let is_host_process = context.windows_options.as_ref().is_some_and(|options| options.host_process == Some(true));
+        let is_host_process =
+            context.windows_options.as_ref().is_some_and(|options| options.host_process == Some(true));
         remedies.remove_if(is_host_process, "securityContext.windowsOptions.hostProcess");
         let is_custom = context.se_linux_options.as_ref().is_some_and(|options| self.is_custom_selinux(options));
         remedies.remove_if(is_custom, "securityContext.seLinuxOptions");

@@ -36,7 +36,8 @@ impl ResourceQuota {
         }
         for (key, hard) in &self.hard {
             let excess = if matches!(key.as_str(), "pods" | "count/pods") {
-                (count as i128 * 1000 > hard.thousandths()).then(|| format!("now covers this Pod, and allows {hard} Pods"))
+                (count as i128 * 1000 > hard.thousandths())
+                    .then(|| format!("now covers this Pod, and allows {hard} Pods"))
             } else {
                 let (bound, resource) = charged_for(key);
                 let each = pod.total(bound).get(resource).copied().unwrap_or_default();
@@ -63,8 +64,10 @@ impl ResourceQuota {
         let demanded = self.hard.keys().map(|key| charged_for(key));
         let demanded: Vec<_> = demanded.filter(|(_, resource)| CPU_AND_MEMORY.contains(resource)).collect();
         for container in &pod.containers {
-            let unset = demanded.iter().filter(|(bound, name)| !container.resources.amounts(*bound).contains_key(*name));
-            let mut fields: Vec<_> = unset.map(|(bound, name)| format!("`resources.{}.{name}`", bound.field())).collect();
+            let unset =
+                demanded.iter().filter(|(bound, name)| !container.resources.amounts(*bound).contains_key(*name));
+            let mut fields: Vec<_> =
+                unset.map(|(bound, name)| format!("`resources.{}.{name}`", bound.field())).collect();
             fields.sort();
             fields.dedup();
             if !fields.is_empty() {

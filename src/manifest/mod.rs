@@ -12,7 +12,7 @@ mod unreadable;
 
 pub use kinds::{KRUISE_GROUP, Kind, Lifetime};
 pub use locate::{Located, Place};
-pub use object::{Id, Object};
+pub use object::{Id, LOCAL_CONFIG, Object, Placement, Reach};
 pub use operators::CustomKind;
 pub use path_pattern::PathPattern;
 pub use source::{Parsed, Source};

@@ -8,6 +8,8 @@ use crate::diagnostic::{Code, Diagnostic, SourceFile, Subject};
 use crate::kube::pod;
 use crate::value::{Path, Text, Value};
 
+pub const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
+
 /// An object's identity as written.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Id {
@@ -69,6 +71,26 @@ pub struct Object {
     pub api_version: Text,
     pub value: Value,
     pub subject: Arc<Subject>,
+    pub reach: Reach,
+}
+
+/// How an object in a file gets to a cluster.
+#[derive(Clone, Debug, Default)]
+pub enum Reach {
+    #[default]
+    AsWritten,
+    /// Through each of these overlays.
+    Overlays(Arc<[Placement]>),
+    /// A walk came upon it, and no kustomization lists its file. It may be a patch that is used in some other way.
+    Unlisted { is_in_tree: bool },
+}
+
+/// What one kustomize overlay makes of an object.
+#[derive(Debug)]
+pub struct Placement {
+    /// The overlay's kustomization file.
+    pub overlay: Arc<Subject>,
+    pub value: Value,
 }
 
 impl Object {
@@ -82,7 +104,12 @@ impl Object {
 
     /// Whether kustomize would keep it out of its output.
     pub fn is_local_config(&self) -> bool {
-        pod::annotations(&self.value)["config.kubernetes.io/local-config"].str() == "true"
+        pod::annotations(&self.value)[LOCAL_CONFIG].str() == "true"
+    }
+
+    /// Whether sops has encrypted it. Its checksum covers every value, so after any edit it cannot be decrypted.
+    pub fn is_encrypted(&self) -> bool {
+        self.value.has("sops")
     }
 
     /// Whether it is podgraft's own settings.
@@ -133,7 +160,7 @@ pub fn objects_in(
     } else if value.is_map() && !kind.is_empty() && !api_version.is_empty() {
         let id = Id::of(value, api_version, kind);
         let subject = subject(id.to_string(), path);
-        Ok(vec![Object { id, api_version: api_version.into(), value: value.clone(), subject }])
+        Ok(vec![Object { id, api_version: api_version.into(), value: value.clone(), subject, reach: Reach::AsWritten }])
     } else {
         let problem = match value {
             Value::Map(_) if kind.is_empty() => "it has no `kind`".into(),

@@ -1,13 +1,13 @@
 //! One input, cut into documents.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use serde_json::value::RawValue;
 
-use super::Object;
-use super::object::objects_in;
-use super::unreadable::unreadable;
+use super::object::{Id, Object, Reach, objects_in};
+use super::unreadable::{not_an_object, unreadable};
 use crate::diagnostic::{Code, Diagnostic, SourceFile};
 use crate::value::{Path, Value, object};
 use crate::yaml::{self, Chunk, Document, Encoding, Syntax};
@@ -16,6 +16,9 @@ pub struct Source {
     pub file: Arc<SourceFile>,
     pub encoding: Encoding,
     pub chunks: Vec<Chunk>,
+    /// For the objects that overlays reach, and for all others.
+    pub reach: HashMap<Id, Reach>,
+    pub default_reach: Reach,
 }
 
 /// A document and the objects in it: one, none if it is empty, or a List's items.
@@ -40,7 +43,7 @@ impl Source {
         })?;
         let file = Arc::new(SourceFile { name: name.into(), text });
         let chunks = yaml::split(&file.text).map_err(|error| unreadable(&file, 0..file.text.len(), error))?;
-        Ok(Source { file, encoding, chunks })
+        Ok(Source { file, encoding, chunks, reach: HashMap::new(), default_reach: Reach::AsWritten })
     }
 
     pub fn text(&self, chunk: &Chunk) -> &str {
@@ -64,8 +67,17 @@ impl Source {
             let hint = "`cat` adds none between files; pass the files as arguments, or start each with `---`";
             return Err(finding.hint(hint).at_offset(&self.file, chunk.body.start + a.min(b)));
         }
-        let objects = objects_in(document.value(), &Value::Null, &self.file, &chunk.body, Path::default())?;
+        let mut objects = objects_in(document.value(), &Value::Null, &self.file, &chunk.body, Path::default())
+            .map_err(|fault| not_an_object(&self.file, chunk.body.clone(), fault))?;
+        for object in &mut objects {
+            object.reach = self.reach.get(&object.id).unwrap_or(&self.default_reach).clone();
+        }
         Ok(Parsed { document, objects })
+    }
+
+    /// The objects in the documents that can be read, for a pass that leaves faults to another.
+    pub fn readable_objects(&self) -> impl Iterator<Item = Object> {
+        self.chunks.iter().filter_map(|chunk| self.parse(chunk).ok()).flat_map(|parsed| parsed.objects)
     }
 
     /// The object at `path` in one of its documents, if anything is there.

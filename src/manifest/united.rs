@@ -311,5 +311,6 @@ fn inner_workload(template: &Template, subset: &str, pod: Value, replicas: usize
         api_version: api_version.into(),
         value: object! { "apiVersion" => api_version, "kind" => kind.info().name, "metadata" => metadata, "spec" => spec },
         subject: Arc::new(subject),
+        reach: Default::default(),
     }
 }

@@ -34,7 +34,7 @@ const CAUSES: [Cause; 6] = [
         hint: "delete the fences",
     },
     Cause {
-        is_in: |line| line.starts_with(' ') && matches!(line.trim_matches([' ', '-']), "..." | "...." | "…"),
+        is_in: is_ellipsis,
         code: Code::Syntax,
         message: "these dots stand for fields that an example left out",
         hint: "replace them with the real fields, or delete the line",
@@ -52,6 +52,27 @@ const CAUSES: [Cause; 6] = [
         hint: "delete it, or in YAML use `#`",
     },
 ];
+
+/// Three dots alone at the start of a line are YAML's own mark for the end of a document.
+fn is_ellipsis(line: &str) -> bool {
+    let content = line.trim_matches([' ', '-']);
+    line.trim_end() != "..."
+        && content.starts_with(['.', '…'])
+        && content.len() > 2
+        && content.chars().all(|c| ". …".contains(c))
+}
+
+/// Names the cause of a document that is no object, where that can be told.
+pub fn not_an_object(file: &Arc<SourceFile>, span: Range<usize>, fault: Diagnostic) -> Diagnostic {
+    // `helm template` prints this on stdout before the manifests of a chart from an OCI registry.
+    if !file.text[span.clone()].starts_with("Pulled: ") {
+        return fault;
+    }
+    let hint =
+        "run `helm pull` first and template the local chart, or drop the lines with `sed '/^Pulled: /d; /^Digest: /d'`";
+    let finding = Diagnostic::error(Code::NotAnObject, "this is Helm's message about pulling a chart, not a manifest");
+    finding.hint(hint).at_offset(file, span.start)
+}
 
 fn has_template_action(line: &str) -> bool {
     line.split_once("{{").is_some_and(|(before, _)| {

@@ -1,12 +1,11 @@
 //! Injects into a manifest's templates: undoes this owner's earlier injection, renders, and records.
 
-use super::engine::{Stage, Target};
-use super::record::{Layer, Record};
-use super::{Engine, PolicyId, Report, verify};
+use super::placement::{self, View};
+use super::record::{self, Edit, Layer, Record, Undone, volumes};
+use super::target::{Stage, Target};
+use super::{Engine, Options, PolicyId, PolicyName, Report, edited, shape, verify};
 use crate::diagnostic::{self, Code, Diagnostic, Findings};
-use crate::kube::pod;
-use crate::kube::validate::{ANNOTATION_BYTES, annotation_bytes};
-use crate::manifest::{Kind, Object};
+use crate::manifest::{Kind, Object, Placement, Reach};
 use crate::value::{Path, Value};
 
 /// An object without this owner's injection.
@@ -14,6 +13,8 @@ pub struct Uninjected {
     pub value: Value,
     /// What was undone.
     pub undone: Option<Layer>,
+    /// Where that was no longer as the injection had left it.
+    edits: Vec<Edit>,
     /// Other owners' layers, which stay.
     below: Record,
 }
@@ -22,47 +23,85 @@ pub struct Baked {
     pub uninjected: Uninjected,
     /// Without the new layer of the record.
     rendered: Value,
-    /// Nothing if injection changed nothing.
+    /// `None` if injection changed nothing.
     pub layer: Option<Layer>,
     /// One for each template.
     pub reports: Vec<(Path, Report)>,
+    /// The user's edits to the earlier injection that the result lacks.
+    pub lost_edits: Vec<Edit>,
+    /// Set if its overlays call for different results. It is then rendered as it is written.
+    pub disagreement: Option<Diagnostic>,
+}
+
+/// One rendering of all of an object's templates.
+struct Rendering {
+    value: Value,
+    reports: Vec<(Path, Report)>,
+    findings: Findings,
+    disagreement: Option<Diagnostic>,
 }
 
 impl Baked {
     /// The injected object, with its record.
     pub fn value(&self) -> Value {
-        self.layer
-            .as_ref()
-            .map_or_else(|| self.rendered.clone(), |layer| self.uninjected.below.stamped(&self.rendered, layer))
+        self.layer.as_ref().map_or_else(|| self.rendered.clone(), |layer| self.stamped(layer))
+    }
+
+    fn stamped(&self, layer: &Layer) -> Value {
+        self.uninjected.below.stamped(&self.rendered, layer)
+    }
+
+    /// Whether the object already is what injection would make it. Then its text stays however it has been formatted,
+    /// and so does its record, which is still true even if an earlier release wrote it.
+    pub fn is_up_to_date(&self, object: &Object) -> bool {
+        let (Some(earlier), Some(layer)) = (&self.uninjected.undone, &self.layer) else {
+            return self.uninjected.undone.is_none() && self.layer.is_none();
+        };
+        let wanted = self.stamped(earlier);
+        if layer.policies != earlier.policies {
+            return false;
+        }
+        if object.is_from_cluster() {
+            return record::are_stored_alike(&wanted, &object.value, "");
+        }
+        // A policy's key order shows in the output, unless something like kustomize has since sorted every key.
+        wanted.is_identical(&object.value)
+            || (wanted == object.value && object.value.is_identical(&object.value.sorted()))
     }
 }
 
 impl Engine<'_> {
-    /// Gives nothing for an object that is no workload, or if there are errors.
+    /// Gives `None` for an object that is no workload or is left alone, or if there are errors.
     pub fn bake(&self, object: &Object, findings: &mut Findings) -> Option<Baked> {
         let uninjected = self.uninject_workload(object, findings)?;
         diagnostic::about(&object.subject, findings, |findings| {
-            let baked = self.render(&object.with_value(uninjected.value.clone()), uninjected, findings);
+            let baked = self.render(object, uninjected, findings);
             if baked.layer.is_some() {
-                findings.extend(verify::metadata_shape(&baked.uninjected.value));
+                findings.extend(shape::of_metadata(&baked.uninjected.value));
+            }
+            if baked.uninjected.undone.is_some() && self.options.verifies && !diagnostic::has_errors(findings) {
+                // Undoing can bring a fault too, which verifying against the undone form takes for the user's own.
+                for template in object.templates(&self.options.kinds) {
+                    let faults = verify::faults_added(template.value, template.path.read(&baked.rendered), &template);
+                    findings.extend(faults.into_iter().map(|fault| fault.within(&object.subject, &template.path)));
+                }
             }
             (!diagnostic::has_errors(findings)).then_some(baked)
         })
     }
 
-    fn render(&self, base: &Object, uninjected: Uninjected, findings: &mut Findings) -> Baked {
-        let (mut rendered, mut reports, mut policies) = (base.value.clone(), Vec::new(), Vec::new());
-        for template in base.templates(&self.options.kinds) {
-            let (namespace, is_layered) =
-                (base.id.namespace_or(&self.options.namespace), !uninjected.below.layers.is_empty());
-            let target = Target { template: &template, id: &base.id, namespace, stage: Stage::Bake, is_layered };
-            let (mut pod, mut found) = (template.value.clone(), Findings::new());
-            let report = self.admit(&mut pod, &target, &mut found);
-            findings.extend(found.into_iter().map(|finding| finding.within(&base.subject, &template.path)));
-            policies.extend(report.applied.iter().map(|applied| applied.policy.without_namespace()));
-            template.path.write(&mut rendered, pod);
-            reports.push((template.path, report));
+    fn render(&self, given: &Object, mut uninjected: Uninjected, findings: &mut Findings) -> Baked {
+        let mut rendering = self.render_for_overlays(given, &uninjected);
+        if let Some(undone) = &uninjected.undone
+            && undone.keep_mounted_volumes(&given.value, &rendering.value, &mut uninjected.value)
+        {
+            rendering = self.render_for_overlays(given, &uninjected);
         }
+        let Rendering { value: rendered, reports, findings: found, disagreement } = rendering;
+        findings.extend(found);
+
+        let applied = reports.iter().flat_map(|(_, report)| &report.applied);
+        let mut policies: Vec<PolicyName> = applied.map(|applied| applied.policy.without_namespace()).collect();
         policies.sort();
         policies.dedup();
         for layer in &uninjected.below.layers {
@@ -74,19 +113,85 @@ impl Engine<'_> {
                 );
             }
         }
-        let layer =
-            (rendered != base.value).then(|| Layer::between(&base.value, &rendered, &self.options.owner, policies));
-        Baked { uninjected, rendered, layer, reports }
+        let layer = (rendered != uninjected.value).then(|| {
+            let mut layer = Layer::between(&uninjected.value, &rendered, &self.options.owner, policies);
+            layer.needed = volumes::needed(&uninjected.value, &rendered, uninjected.undone.as_ref());
+            layer
+        });
+
+        let mut lost_edits = std::mem::take(&mut uninjected.edits);
+        lost_edits.retain(|edit| edit.is_lost_under(layer.as_ref()));
+        if uninjected.undone.as_ref().is_some_and(|undone| !undone.has_digests()) {
+            for template in given.templates(&self.options.kinds) {
+                lost_edits.extend(edited::by_comparison(&template, &uninjected.value, &rendered, self.policies));
+            }
+        }
+        Baked { uninjected, rendered, layer, reports, lost_edits, disagreement }
     }
 
-    /// A workload without this owner's injection. Gives nothing for any other object, or on an error.
+    /// Renders it with the namespace and labels that its overlays give it, provided that those all lead to one result.
+    fn render_for_overlays(&self, given: &Object, uninjected: &Uninjected) -> Rendering {
+        let as_written = || self.render_templates(given, uninjected.value.clone(), &given.id.namespace, uninjected);
+        let Reach::Overlays(placements) = &given.reach else { return as_written() };
+        let templates = given.templates(&self.options.kinds);
+        let mut views: Vec<View> = Vec::new();
+        let mut agreed: Option<(&Placement, Rendering)> = None;
+        for placement in placements.iter() {
+            let view = View::of(placement, given, &templates);
+            if views.contains(&view) {
+                continue;
+            }
+            let mut rendering =
+                self.render_templates(given, view.apply(&uninjected.value), &view.namespace, uninjected);
+            rendering.value = view.revert(&uninjected.value, rendering.value);
+            views.push(view);
+            match &mut agreed {
+                None => agreed = Some((placement, rendering)),
+                Some((_, first)) if first.value == rendering.value => first.findings.extend(rendering.findings),
+                Some((first, _)) => {
+                    let disagreement = placement::disagreement(first, placement).about(&given.subject);
+                    return Rendering { disagreement: Some(disagreement), ..as_written() };
+                }
+            }
+        }
+        agreed.map_or_else(as_written, |(_, rendering)| rendering)
+    }
+
+    fn render_templates(&self, given: &Object, source: Value, namespace: &str, uninjected: &Uninjected) -> Rendering {
+        let base = given.with_value(source.clone());
+        let namespace = if namespace.is_empty() { &self.options.namespace } else { namespace };
+        let is_layered = !uninjected.below.layers.is_empty();
+        let mut rendering =
+            Rendering { value: source, reports: Vec::new(), findings: Findings::new(), disagreement: None };
+        for template in base.templates(&self.options.kinds) {
+            let target = Target { template: &template, id: &base.id, namespace, stage: Stage::Bake, is_layered };
+            let mut pod = template.value.clone();
+            let mut found = Findings::new();
+            let report = self.admit(&mut pod, &target, &mut found);
+            rendering.findings.extend(found.into_iter().map(|finding| finding.within(&base.subject, &template.path)));
+            template.path.write(&mut rendering.value, pod);
+            rendering.reports.push((template.path, report));
+        }
+        rendering
+    }
+
+    /// A workload without this owner's injection. Gives `None` for any other object, or on an error.
     pub fn source_of(&self, object: &Object, findings: &mut Findings) -> Option<Object> {
         self.uninject_workload(object, findings).map(|uninjected| object.with_value(uninjected.value))
     }
 
     fn uninject_workload(&self, object: &Object, findings: &mut Findings) -> Option<Uninjected> {
-        if Kind::of(&object.id, &self.options.kinds).is_none() {
-            findings.extend(self.unknown_kind(object));
+        if let Some(warning) = encrypted(object, self.options) {
+            findings.push(warning);
+            return None;
+        }
+        if !self.is_workload(object, findings) {
+            return None;
+        }
+        if let Some(note) =
+            placement::stray_patch(object, &self.options.kinds).filter(|_| !Record::is_on(&object.value))
+        {
+            findings.push(note.about(&object.subject));
             return None;
         }
         self.uninject(object).map_err(|refusal| findings.push(refusal.about(&object.subject))).ok()
@@ -98,11 +203,18 @@ impl Engine<'_> {
         let refuse =
             |code, message: String, hint: &str| Err(Diagnostic::error(code, message).at(Record::path()).hint(hint));
         if self.is_idle() || !below.has_owner(&self.options.owner) {
-            return Ok(Uninjected { value: object.value.clone(), undone: None, below });
+            return Ok(Uninjected { value: object.value.clone(), undone: None, edits: Vec::new(), below });
         }
-        let (value, layer) = below.undo(&object.value, &self.options.owner)?;
+        let Undone { value, layer, edits } = below.undo(&object.value, &self.options.owner)?;
+        let namespace = match &object.reach {
+            Reach::Overlays(placements) => {
+                placements.first().map_or("", |first| first.value["metadata"]["namespace"].str())
+            }
+            Reach::AsWritten | Reach::Unlisted { .. } => &object.id.namespace,
+        };
         for policy in layer.policies.iter().filter(|_| !self.options.prunes) {
-            let problem = match policy.seen_from(object.id.namespace_or(&self.options.namespace)) {
+            let problem = match policy.seen_from(if namespace.is_empty() { &self.options.namespace } else { namespace })
+            {
                 PolicyId::SidecarSet { name } => match self.policies.set(&name) {
                     Some(set) => set.is_paused.then(|| "is now paused".to_owned()),
                     None => Some("was not given to this run".to_owned()),
@@ -121,16 +233,23 @@ impl Engine<'_> {
                 );
             }
         }
-        Ok(Uninjected { value, undone: Some(layer), below })
+        Ok(Uninjected { value, undone: Some(layer), edits, below })
     }
 
     /// An error if the record makes an object's annotations too large for the API server.
     pub fn check_record_size(&self, object: &Object, result: &Value) -> Option<Diagnostic> {
-        let is_too_large = |value: &Value| annotation_bytes(pod::annotations(value)) > ANNOTATION_BYTES;
-        (self.options.verifies && is_too_large(result) && !is_too_large(&object.value)).then(|| {
-            let message =
-                format!("with the injection record, the annotations hold more than {} KiB", ANNOTATION_BYTES >> 10);
-            Diagnostic::error(Code::InvalidResult, message).at("metadata.annotations").about(&object.subject)
-        })
+        verify::annotation_size(object, result).filter(|_| self.options.verifies)
     }
+}
+
+/// The warning for a workload that sops has encrypted. Its kind may be encrypted too.
+pub fn encrypted(object: &Object, options: &Options) -> Option<Diagnostic> {
+    let may_be_workload = || Kind::of(&object.id, &options.kinds).is_some() || object.id.kind.starts_with("ENC[");
+    (object.is_encrypted() && may_be_workload()).then(|| {
+        let finding = Diagnostic::warning(
+            Code::Encrypted,
+            "sops could not decrypt this object after any edit, so it is left alone",
+        );
+        finding.at("sops").hint("pipe it in decrypted: `sops -d FILE | podgraft inject -`").about(&object.subject)
+    })
 }

@@ -1,48 +1,30 @@
 //! Injects into the text of one document.
 
-use super::restore::{self, Undone};
-use super::stream::{self, Edit, Form, Rewritten};
-use super::unprovable;
+use super::restore::{self, Restoration};
+use super::stream::{self, Edit, Rewritten};
+use super::{Consume, Destination, unprovable};
 use crate::diagnostic::{self, Code, Diagnostic, Findings};
 use crate::manifest::{Object, Parsed, Source};
-use crate::render::record::{Layer, Record};
-use crate::render::{self, Baked, Engine, Report};
+use crate::render::record::{Record, Undone};
+use crate::render::{self, Baked, Engine, Report, edited};
 use crate::value::{Path, Step, Value};
-use crate::yaml::{Document, spelling_diff};
+use crate::yaml::{Document, Octals, spelling_diff};
 
-/// Which objects that are only there for podgraft are left out of the result.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Consume {
-    All,
-    /// kustomize drops local config itself, after later transformers have seen it.
-    ExceptLocalConfig,
-    /// Files that are rewritten in place never lose a document.
-    Nothing,
-}
-
-pub fn inject(
-    sources: &[Source],
-    engine: &mut Engine,
-    consume: Consume,
-    form: Form,
-    findings: &mut Findings,
-) -> Vec<Rewritten> {
-    let (rewritten, closing) = if engine.is_idle() {
-        let message = "no SidecarSet or PodDecoration was given, so the input passes through unchanged";
-        let hint = "give policies with -p; to remove earlier injections, use --prune or `podgraft uninject`";
-        (
-            stream::rewrite(sources, form, findings, |_, _| Ok(Edit::Keep)),
-            vec![Diagnostic::warning(Code::NoPolicy, message).hint(hint)],
-        )
-    } else {
-        engine.settle_quotas(|engine| dry_run(sources, engine, &mut Findings::new()));
-        (
-            stream::rewrite(sources, form, findings, |parsed, findings| document(parsed, engine, consume, findings)),
-            engine.closing_findings(),
-        )
-    };
+pub fn inject(sources: &[Source], engine: &mut Engine, to: Destination, findings: &mut Findings) -> Vec<Rewritten> {
+    if engine.is_idle() {
+        let rewritten = stream::rewrite(sources, to.form, findings, |_, _| Ok(Edit::Keep));
+        if !diagnostic::has_errors(findings) {
+            let message = "no SidecarSet or PodDecoration was given, so the input passes through unchanged";
+            let hint = "give policies with -p; to remove earlier injections, use --prune or `podgraft uninject`";
+            findings.push(Diagnostic::warning(Code::NoPolicy, message).hint(hint));
+        }
+        return rewritten;
+    }
+    engine.settle_quotas(|engine| dry_run(sources, engine, &mut Findings::new()));
+    let injector = Injector { engine, to, octals: octals_in_policies(engine) };
+    let rewritten = stream::rewrite(sources, to.form, findings, |parsed, findings| injector.document(parsed, findings));
     if !diagnostic::has_errors(findings) {
-        findings.extend(closing);
+        findings.extend(engine.closing_findings());
     }
     rewritten
 }
@@ -50,118 +32,154 @@ pub fn inject(
 /// Renders every workload, and keeps only the reports.
 pub fn dry_run(sources: &[Source], engine: &Engine, findings: &mut Findings) -> Vec<Report> {
     let reports = stream::each_document(sources, findings, |parsed, findings| {
-        let workloads = parsed.objects.iter().filter(|object| !render::is_consumed(object, engine.options));
-        Ok(Vec::from_iter(workloads.filter_map(|object| engine.bake(object, findings)).flat_map(|baked| baked.reports)))
+        let mut reports = Vec::new();
+        for object in parsed.objects.iter().filter(|object| !render::is_consumed(object, engine.options)) {
+            let Some(baked) = engine.bake(object, findings) else { continue };
+            findings.extend(lost_edits(object, &baked, false));
+            findings.extend(engine.check_record_size(object, &baked.value()));
+            reports.extend(baked.reports.into_iter().map(|(_, report)| report));
+        }
+        Ok(reports)
     });
-    reports.into_iter().flatten().flatten().map(|(_, report)| report).collect()
+    reports.into_iter().flatten().flatten().collect()
 }
 
-fn document(parsed: &Parsed, engine: &Engine, consume: Consume, findings: &mut Findings) -> Result<Edit, Diagnostic> {
-    let (consumed, kept): (Vec<&Object>, Vec<&Object>) =
-        parsed.objects.iter().partition(|o| render::is_consumed(o, engine.options));
-    let mut baked: Vec<(&Object, Baked)> =
-        kept.into_iter().filter_map(|object| Some((object, engine.bake(object, findings)?))).collect();
-    let mut edited = None;
-    if !diagnostic::has_errors(findings) && !baked.iter_mut().all(|(object, baked)| is_up_to_date(object, baked)) {
-        let document = splice(&parsed.document, &mut baked, engine)?;
-        let too_large = |(object, _): &(&Object, Baked)| {
-            engine.check_record_size(object, object.subject.path.read(document.value()))
-        };
-        findings.extend(baked.iter().filter_map(too_large));
-        edited = Some(document);
-    }
-
-    let is_dropped = |object: &&Object| {
-        consume == Consume::All || (consume == Consume::ExceptLocalConfig && !object.is_local_config())
-    };
-    let dropped: Vec<&Path> = consumed.into_iter().filter(is_dropped).map(|object| &object.subject.path).collect();
-    if dropped.iter().any(|path| path.is_root()) {
-        return Ok(Edit::Drop);
-    }
-    if !dropped.is_empty() {
-        let document = edited.as_ref().unwrap_or(&parsed.document);
-        edited = Some(document.edit(&without_items(document.value(), &dropped)).map_err(unprovable)?);
-    }
-    Ok(edited.map_or(Edit::Keep, Edit::Replace))
+fn octals_in_policies(engine: &Engine) -> Octals {
+    let sets = engine.policies.sets.iter().map(|set| &set.subject);
+    let subjects = sets.chain(engine.policies.decorations.iter().map(|decoration| &decoration.subject));
+    let mut texts: Vec<&str> = subjects.filter_map(|subject| subject.file.text.get(subject.span.clone())).collect();
+    // The policies in a List share its text.
+    texts.dedup_by_key(|text| text.as_ptr());
+    Octals::in_texts(&texts)
 }
 
-/// Whether the object already is what injection would make it. Then its text stays, however it has been formatted.
-fn is_up_to_date(object: &Object, baked: &mut Baked) -> bool {
-    let (Some(earlier), Some(layer)) = (&baked.uninjected.undone, &mut baked.layer) else {
-        return baked.uninjected.undone.is_none() && baked.layer.is_none();
-    };
-    if !layer.undoes_as(earlier) {
-        return false;
-    }
-    let fresh = std::mem::replace(layer, earlier.clone());
-    let wanted = baked.value();
-    baked.layer = Some(fresh);
-    // A policy's key order shows in the output, unless something like kustomize has since sorted every key.
-    wanted.is_identical(&object.value) || (wanted == object.value && object.value.is_identical(&object.value.sorted()))
+fn lost_edits(object: &Object, baked: &Baked, replaces_source: bool) -> Findings {
+    let Some(undone) = &baked.uninjected.undone else { return Findings::new() };
+    baked.lost_edits.iter().map(|edit| edited::finding(edit, undone, replaces_source).about(&object.subject)).collect()
 }
 
-/// Undoes earlier injections in the text, makes the new ones, and proves that undoing those gives the same text.
-fn splice(
-    document: &Document,
-    baked: &mut [(&Object, Baked)],
-    engine: &Engine,
-) -> Result<Document<'static>, Diagnostic> {
-    let earlier = baked.iter().filter_map(|(object, baked)| {
-        Some(Undone {
-            path: &object.subject.path,
-            value: baked.uninjected.value.clone(),
-            text: baked.uninjected.undone.as_ref()?.text.clone(),
-        })
-    });
-    let earlier: Vec<Undone> = earlier.collect();
-    let restored = (!earlier.is_empty()).then(|| restore::restore(document, &earlier)).transpose()?;
-    let clean = restored.as_ref().unwrap_or(document);
-    for (object, baked) in baked.iter_mut() {
-        // Restored text may order its keys differently from the restored value.
-        let value = object.subject.path.read(clean.value());
-        if !value.is_identical(&baked.uninjected.value) {
-            *baked = engine
-                .bake(&object.with_value(value.clone()), &mut Findings::new())
-                .ok_or_else(|| unprovable("undoing changed the result"))?;
+struct Injector<'a> {
+    engine: &'a Engine<'a>,
+    to: Destination,
+    octals: Octals,
+}
+
+impl Injector<'_> {
+    fn document(&self, parsed: &Parsed, findings: &mut Findings) -> Result<Edit, Diagnostic> {
+        let options = self.engine.options;
+        let mut dropped: Vec<&Path> = Vec::new();
+        let mut baked: Vec<(&Object, Baked)> = Vec::new();
+        for object in &parsed.objects {
+            if render::is_consumed(object, options) {
+                dropped.extend(self.drops(object).then_some(&object.subject.path));
+            } else if let Some(result) = self.engine.bake(object, findings) {
+                let refusals = lost_edits(object, &result, self.to.replaces_sources)
+                    .into_iter()
+                    .chain(result.disagreement.clone());
+                findings.extend(refusals.filter(|refusal| !options.allowed.contains(&refusal.code)));
+                baked.push((object, result));
+            }
+        }
+
+        let mut edited = None;
+        if !diagnostic::has_errors(findings) && !baked.iter().all(|(object, baked)| baked.is_up_to_date(object)) {
+            let document = self.splice(&parsed.document, &mut baked, findings)?;
+            for (object, _) in &baked {
+                findings.extend(self.engine.check_record_size(object, object.subject.path.read(document.value())));
+            }
+            edited = Some(document);
+        }
+
+        if dropped.iter().any(|path| path.is_root()) {
+            return Ok(Edit::Drop);
+        }
+        if !dropped.is_empty() {
+            let document = edited.as_ref().unwrap_or(&parsed.document);
+            edited = Some(document.edit(&without_items(document.value(), &dropped)).map_err(unprovable)?);
+        }
+        Ok(edited.map_or(Edit::Keep, Edit::Replace))
+    }
+
+    fn drops(&self, consumed: &Object) -> bool {
+        match self.to.consume {
+            Consume::All => true,
+            Consume::ExceptLocalConfig => !consumed.is_local_config(),
+            Consume::Nothing => false,
         }
     }
 
-    let inject = |baked: &[(&Object, Baked)]| {
-        let mut wanted = clean.value().clone();
-        baked.iter().for_each(|(object, baked)| object.subject.path.write(&mut wanted, baked.value()));
-        clean.edit(&wanted).map_err(unprovable)
-    };
-    let recorded: Vec<&Path> =
-        baked.iter().filter(|(_, baked)| baked.layer.is_some()).map(|(object, _)| &object.subject.path).collect();
-    let injected = inject(baked)?;
-    let plain = restore::with_values(&injected, &read_back(&injected, &recorded, engine)?);
-    if recorded.is_empty() || injected.draft(&plain).is_some_and(|text| text == clean.text()) {
-        return Ok(injected);
+    /// Undoes earlier injections in the text, makes the new ones, and proves that undoing those gives the same text.
+    fn splice(
+        &self,
+        document: &Document,
+        baked: &mut [(&Object, Baked)],
+        findings: &mut Findings,
+    ) -> Result<Document<'static>, Diagnostic> {
+        let mut earlier = Vec::new();
+        for (object, Baked { uninjected, .. }) in baked.iter() {
+            if let Some(undone) = &uninjected.undone {
+                earlier.push(Restoration {
+                    path: &object.subject.path,
+                    value: uninjected.value.clone(),
+                    text: undone.text.clone(),
+                });
+            }
+        }
+        let restored = (!earlier.is_empty()).then(|| restore::restore(document, &earlier)).transpose()?;
+        let clean = restored.as_ref().unwrap_or(document);
+        if let (Some(restored), Some((first, _))) = (&restored, baked.first())
+            && self.to.replaces_sources
+            && !self.engine.options.allowed.contains(&Code::EditedInjection)
+        {
+            findings.extend(restore::lost_comment(document, restored, &first.subject));
+        }
+        for (object, baked) in baked.iter_mut() {
+            // Restored text may order its keys differently from the restored value.
+            let value = object.subject.path.read(clean.value());
+            if !value.is_identical(&baked.uninjected.value) {
+                let again = self.engine.bake(&object.with_value(value.clone()), &mut Findings::new());
+                *baked = again.ok_or_else(|| unprovable("undoing changed the result"))?;
+            }
+        }
+
+        let inject = |baked: &[(&Object, Baked)]| {
+            let mut wanted = clean.value().clone();
+            for (object, baked) in baked {
+                object.subject.path.write(&mut wanted, baked.value());
+            }
+            clean.edit_with(&wanted, &self.octals).map_err(unprovable)
+        };
+        let recorded: Vec<&Path> =
+            baked.iter().filter(|(_, baked)| baked.layer.is_some()).map(|(object, _)| &object.subject.path).collect();
+        let injected = inject(baked)?;
+        let plain = restore::with_values(&injected, &self.read_back(&injected, &recorded)?);
+        if recorded.is_empty() || injected.draft(&plain).is_some_and(|text| text == clean.text()) {
+            return Ok(injected);
+        }
+
+        let plain = injected.edit(&plain).map_err(unprovable)?;
+        let segments = restore::segments(&plain, &recorded).into_iter().zip(restore::segments(clean, &recorded));
+        for (layer, (old, new)) in baked.iter_mut().filter_map(|(_, baked)| baked.layer.as_mut()).zip(segments) {
+            layer.text = spelling_diff::between(&plain.text()[old], &clean.text()[new]);
+        }
+        let injected = inject(baked)?;
+        let undone = restore::restore(&injected, &self.read_back(&injected, &recorded)?)?;
+        if undone.text() == clean.text() {
+            Ok(injected)
+        } else {
+            Err(unprovable("this injection could not be undone byte for byte"))
+        }
     }
 
-    let plain = injected.edit(&plain).map_err(unprovable)?;
-    let segments = restore::segments(&plain, &recorded).into_iter().zip(restore::segments(clean, &recorded));
-    let layers = baked.iter_mut().filter_map(|(_, baked)| baked.layer.as_mut());
-    layers.zip(segments).for_each(|(layer, (old, new)): (&mut Layer, _)| {
-        layer.text = spelling_diff::between(&plain.text()[old], &clean.text()[new])
-    });
-    let injected = inject(baked)?;
-    let undone = restore::restore(&injected, &read_back(&injected, &recorded, engine)?)?;
-    if undone.text() == clean.text() {
-        Ok(injected)
-    } else {
-        Err(unprovable("this injection could not be undone byte for byte"))
+    /// What `uninject` will make of the records just written.
+    fn read_back<'a>(&self, injected: &Document, recorded: &[&'a Path]) -> Result<Vec<Restoration<'a>>, Diagnostic> {
+        let undo = |&path: &&'a Path| {
+            let object = path.read(injected.value());
+            let Undone { value, layer, .. } = Record::read(object)?.undo(object, &self.engine.options.owner)?;
+            Ok(Restoration { path, value, text: layer.text })
+        };
+        recorded.iter().map(undo).collect()
     }
-}
-
-/// What `uninject` will make of the records just written.
-fn read_back<'a>(injected: &Document, recorded: &[&'a Path], engine: &Engine) -> Result<Vec<Undone<'a>>, Diagnostic> {
-    let undo = |&path: &&'a Path| {
-        let object = path.read(injected.value());
-        let (value, layer) = Record::read(object)?.undo(object, &engine.options.owner)?;
-        Ok(Undone { path, value, text: layer.text })
-    };
-    recorded.iter().map(undo).collect()
 }
 
 /// A List without the items at `paths`, which are in order.

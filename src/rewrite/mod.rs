@@ -1,14 +1,40 @@
 //! A document in, its new text out: joins `render`'s values to `yaml`'s edits, and keeps the record.
 
+mod equivalent;
 mod inject;
 mod restore;
 mod stream;
 
-pub use inject::{Consume, dry_run, inject};
+pub use equivalent::is_earlier_rendering;
+pub use inject::{dry_run, inject};
 pub use restore::uninject;
 pub use stream::{Form, Rewritten, each_document, print};
 
 use crate::diagnostic::{Code, Diagnostic};
+
+/// Where the result goes.
+#[derive(Clone, Copy)]
+pub struct Destination {
+    pub consume: Consume,
+    pub form: Form,
+    /// Whether it is written over the input, so that what it lacks is gone for good.
+    pub replaces_sources: bool,
+}
+
+/// Which objects that are only there for podgraft are left out of the result.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Consume {
+    All,
+    /// kustomize drops local config itself, after later transformers have seen it.
+    ExceptLocalConfig,
+    /// Files that are rewritten in place never lose a document.
+    Nothing,
+}
+
+impl Destination {
+    pub const STREAM: Destination =
+        Destination { consume: Consume::All, form: Form::AsWritten, replaces_sources: false };
+}
 
 /// Nothing is written when an edit cannot be proved right.
 fn unprovable(what: impl ToString) -> Diagnostic {

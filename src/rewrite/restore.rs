@@ -1,12 +1,14 @@
 //! Undoes injections in the text of one document.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
-use super::stream::{self, Edit, Form, Rewritten};
-use super::unprovable;
-use crate::diagnostic::{Diagnostic, Findings};
+use super::stream::{self, Edit, Rewritten};
+use super::{Destination, unprovable};
+use crate::diagnostic::{Code, Diagnostic, Findings, Subject};
 use crate::manifest::{Parsed, Source};
-use crate::render::record::Record;
+use crate::render::record::{Record, Undone, volumes};
+use crate::render::{self, Options, edited};
 use crate::value::{Path, Value};
 use crate::yaml::Document;
 use crate::yaml::spelling_diff::{self, Hunk};
@@ -15,21 +17,58 @@ use crate::yaml::spelling_diff::{self, Hunk};
 const RETRY_BYTES: usize = 64 << 20;
 
 /// An object with one layer taken off.
-pub struct Undone<'a> {
+pub struct Restoration<'a> {
     pub path: &'a Path,
     pub value: Value,
     pub text: Vec<Hunk>,
 }
 
 /// Undoes `owner`'s injection, or without one, everybody's.
-pub fn uninject(sources: &[Source], owner: Option<&str>, form: Form, findings: &mut Findings) -> Vec<Rewritten> {
-    stream::rewrite(sources, form, findings, |parsed, _| {
+pub fn uninject(
+    sources: &[Source],
+    owner: Option<&str>,
+    options: &Options,
+    to: Destination,
+    findings: &mut Findings,
+) -> Vec<Rewritten> {
+    stream::rewrite(sources, to.form, findings, |parsed, findings| {
+        if parsed.objects.iter().any(|object| object.is_encrypted()) {
+            findings.extend(parsed.objects.iter().filter_map(|object| render::encrypted(object, options)));
+            return Ok(Edit::Keep);
+        }
         let mut edited = None;
-        while let Some(document) = take_off_layer(parsed, edited.as_ref().unwrap_or(&parsed.document), owner)? {
+        while let Some(document) =
+            take_off_layer(parsed, edited.as_ref().unwrap_or(&parsed.document), owner, to, findings)?
+        {
             edited = Some(document);
+        }
+        if let (Some(restored), Some(first), true) = (&edited, parsed.objects.first(), to.replaces_sources) {
+            findings.extend(lost_comment(&parsed.document, restored, &first.subject));
         }
         Ok(edited.map_or(Edit::Keep, Edit::Replace))
     })
+}
+
+/// Injection writes no comment, so one that goes with the injected text is the user's.
+pub fn lost_comment(given: &Document, restored: &Document, subject: &Subject) -> Option<Diagnostic> {
+    let mut left: HashMap<&str, usize> = HashMap::new();
+    for (_, comment) in restored.comments() {
+        *left.entry(comment).or_default() += 1;
+    }
+    for (offset, comment) in given.comments() {
+        match left.get_mut(comment).filter(|count| **count > 0) {
+            Some(count) => *count -= 1,
+            None => {
+                let finding = Diagnostic::error(
+                    Code::EditedInjection,
+                    "this comment stands in injected text, and would be lost with it",
+                );
+                let hint = "move it to the policy, or pass --allow edited-injection to drop it";
+                return Some(finding.hint(hint).at_offset(&subject.file, subject.span.start + offset));
+            }
+        }
+    }
+    None
 }
 
 /// Undoes one run in all the objects that it touched.
@@ -37,6 +76,8 @@ fn take_off_layer(
     parsed: &Parsed,
     document: &Document,
     owner: Option<&str>,
+    to: Destination,
+    findings: &mut Findings,
 ) -> Result<Option<Document<'static>>, Diagnostic> {
     let mut records = Vec::new();
     for object in &parsed.objects {
@@ -53,21 +94,33 @@ fn take_off_layer(
     let mut undone = Vec::new();
     for (object, value, record) in &mut records {
         if record.layers.last().is_some_and(|top| top.owner == next) || (owner.is_some() && record.has_owner(&next)) {
-            let (value, layer) = record.undo(value, &next).map_err(|fault| fault.about(&object.subject))?;
-            undone.push(Undone { path: &object.subject.path, value, text: layer.text });
+            let given: &Value = value;
+            let Undone { mut value, layer, edits } =
+                record.undo(given, &next).map_err(|fault| fault.about(&object.subject))?;
+            for edit in edits.iter().filter(|edit| edit.is_lost_under(None)) {
+                findings.push(edited::finding(edit, &layer, to.replaces_sources).about(&object.subject));
+            }
+            layer.keep_mounted_volumes(given, &value.clone(), &mut value);
+            for (_, volume) in volumes::lost(given, &value).into_iter().filter(|_| !layer.has_digests()) {
+                let message = format!("the volume `{}` goes with the injection, and is still mounted", volume.name());
+                findings.push(Diagnostic::warning(Code::InvalidResult, message).about(&object.subject));
+            }
+            undone.push(Restoration { path: &object.subject.path, value, text: layer.text });
         }
     }
     (!undone.is_empty()).then(|| restore(document, &undone)).transpose()
 }
 
-pub fn with_values(document: &Document, undone: &[Undone]) -> Value {
+pub fn with_values(document: &Document, undone: &[Restoration]) -> Value {
     let mut value = document.value().clone();
-    undone.iter().for_each(|object| object.path.write(&mut value, object.value.clone()));
+    for object in undone {
+        object.path.write(&mut value, object.value.clone());
+    }
     value
 }
 
 /// The document with the undone values, written as they were wherever that text still reads back as those values.
-pub fn restore(document: &Document, undone: &[Undone]) -> Result<Document<'static>, Diagnostic> {
+pub fn restore(document: &Document, undone: &[Restoration]) -> Result<Document<'static>, Diagnostic> {
     let plain = document.edit(&with_values(document, undone)).map_err(unprovable)?;
     let mut placed = Vec::new();
     for (object, segment) in
@@ -87,7 +140,8 @@ pub fn restore(document: &Document, undone: &[Undone]) -> Result<Document<'stati
     if let Some(exact) = with(&placed) {
         return Ok(exact);
     }
-    let (mut fitting, mut best) = (Vec::new(), None);
+    let mut fitting = Vec::new();
+    let mut best = None;
     for hunk in placed.into_iter().take(RETRY_BYTES / plain.text().len().max(1)) {
         fitting.push(hunk);
         match with(&fitting) {

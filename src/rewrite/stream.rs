@@ -154,6 +154,11 @@ impl Rewritten {
         [self.encoding.byte_order_mark(), &self.encoding.encode(&self.text())].concat()
     }
 
+    /// What the file held when it was read.
+    pub fn original_bytes(&self) -> Vec<u8> {
+        [self.encoding.byte_order_mark(), &self.encoding.encode(&self.file.text)].concat()
+    }
+
     pub fn objects(&self) -> impl Iterator<Item = &Value> {
         self.pieces.iter().flat_map(|piece| &piece.objects)
     }

@@ -11,7 +11,7 @@ use crate::sandbox::{ROOT, files_below};
 const LAYERS: [&[&str]; 11] = [
     &["cli", "api", "fuzzing"],
     &["rewrite"],
-    &["plan"],
+    &["plan", "overlay"],
     &["render"],
     &["sidecarset", "decoration", "ordering"],
     &["manifest"],

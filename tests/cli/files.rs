@@ -157,7 +157,7 @@ fn git_applies_the_diff() {
 #[test]
 fn a_plan_replaces_an_earlier_plan_but_never_a_manifest() {
     let sandbox = Sandbox::with(&[("app.yaml", WEB), ("mesh.yaml", &mesh())]);
-    assert_has(&sandbox.run("inject --plan mesh.yaml app.yaml").refused("usage"), "SidecarSet mesh");
+    assert_has(&sandbox.run("inject --plan mesh.yaml app.yaml").refused("usage"), "not a plan");
     assert_eq!(sandbox.read("mesh.yaml"), mesh());
     for file in ["plan.yaml", "plan.json", "plan.md"].repeat(2) {
         sandbox.run(&format!("inject app.yaml mesh.yaml --plan {file}")).clean();

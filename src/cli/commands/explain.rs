@@ -5,19 +5,26 @@ use std::io::{self, Write};
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
-use crate::cli::args::{Explain, ReportFormat};
+use crate::cli::args::Explain;
+use crate::cli::files::Inputs;
+use crate::cli::input::Fallback;
+use crate::cli::kustomize::overlays::Overlays;
 use crate::cli::output::{self, Output};
-use crate::cli::session::{Fallback, Session, Stop};
+use crate::cli::session::{Session, Stop};
 use crate::diagnostic::{Code, Diagnostic, Findings, nearest, printable, some_of};
+use crate::format::Format;
 use crate::manifest::{Id, KRUISE_GROUP, Kind, Object};
 use crate::ordering::Sequence;
-use crate::render::{self, Applied, Engine, Options, PolicyId, Report, RevisionReason, Skip};
+use crate::render::{self, Applied, Engine, Options, Policies, PolicyId, Report, RevisionReason, Skip};
 use crate::rewrite;
 use crate::value::{Effect, Path, Text, Value};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Explanation {
+    /// The directory of `-k` that it was built from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kustomization: Option<String>,
     kind: Text,
     name: Text,
     namespace: Text,
@@ -47,11 +54,36 @@ struct Verdict {
 }
 
 pub fn run(flags: &Explain, session: &mut Session) -> Result<Output, Stop> {
-    session.shows_notes = true;
-    let paths = session.input_paths(Fallback::Stdin)?;
-    let inputs = session.read_inputs(&paths, &[])?;
+    let input = session.input(Fallback::Stdin)?;
+    let deployments = session.read_input(&input, &[], Overlays::Anywhere)?;
     let given = session.side_policies();
-    let policies = session.admit(given, &inputs.sources)?;
+    let found = session
+        .each_deployment(&deployments, &given, |session, inputs, given| explain_all(flags, inputs, given, session))?;
+    let (names, explanations): (Vec<Option<Text>>, Vec<Vec<Explanation>>) = found.into_iter().flatten().unzip();
+    let explanations: Vec<Explanation> = explanations.into_iter().flatten().collect();
+    let names: Vec<Text> = names.into_iter().flatten().collect();
+    match &flags.workload {
+        _ if !explanations.is_empty() => {}
+        Some(wanted) if !names.is_empty() => return Err(session.fail(not_found(wanted, &names))),
+        _ => session.note_no_workloads(&deployments)?,
+    }
+    let is_coloured = session.colours_stdout();
+    let output = if flags.output == Format::Text {
+        Output::printing(move |out| output::with_colour(is_coloured, out, |out| write_text(&explanations, out)))
+    } else {
+        Output::report(&explanations, flags.output, |_| String::new())
+    };
+    Ok(Output { shows_notes: true, ..output })
+}
+
+/// For each object of one deployment: its name if it is a workload, and its explanations if it is wanted.
+fn explain_all(
+    flags: &Explain,
+    inputs: &Inputs,
+    given: Policies,
+    session: &mut Session,
+) -> Result<Vec<(Option<Text>, Vec<Explanation>)>, Stop> {
+    let policies = session.admit(given, inputs)?;
     let options = Options { prunes: !policies.is_empty(), ..session.settings.options.clone() };
     let mut engine = Engine::new(&policies, &options);
     engine.settle_quotas(|engine| rewrite::dry_run(&inputs.sources, engine, &mut Findings::new()));
@@ -64,32 +96,19 @@ pub fn run(flags: &Explain, session: &mut Session) -> Result<Output, Stop> {
             let is_wanted = flags.workload.as_deref().is_none_or(|wanted| is_named(&id, wanted));
             (
                 Kind::of(&id, &options.kinds).map(|_| id.name),
-                if is_wanted { explain(object, &engine, findings) } else { Vec::new() },
+                if is_wanted { explain(object, inputs, &engine, findings) } else { Vec::new() },
             )
         };
         Ok(objects.map(explain_one).collect::<Vec<_>>())
     });
     session.proceed()?;
-    let (names, explanations): (Vec<Option<Text>>, Vec<Vec<Explanation>>) =
-        found.into_iter().flatten().flatten().unzip();
-    let explanations: Vec<Explanation> = explanations.into_iter().flatten().collect();
-    let names: Vec<Text> = names.into_iter().flatten().collect();
-    match &flags.workload {
-        _ if !explanations.is_empty() => {}
-        Some(wanted) if !names.is_empty() => return Err(session.fail(not_found(wanted, &names))),
-        _ => session.note_no_workloads(&inputs.sources)?,
-    }
     if policies.is_empty() {
         session.findings.push(
             Diagnostic::warning(Code::NoPolicy, "no SidecarSet or PodDecoration was given")
                 .hint("give policies with -p"),
         );
     }
-    if flags.output != ReportFormat::Text {
-        return Ok(Output::report(&explanations, flags.output, |_| String::new()));
-    }
-    let is_coloured = session.colours_stdout();
-    Ok(Output::printing(move |out| output::with_colour(is_coloured, out, |out| write_text(&explanations, out))))
+    Ok(found.into_iter().flatten().flatten().collect())
 }
 
 fn is_named(id: &Id, wanted: &str) -> bool {
@@ -110,10 +129,11 @@ fn not_found(wanted: &str, names: &[Text]) -> Diagnostic {
     Diagnostic::error(Code::Usage, format!("no workload is `{wanted}`")).hint(hint)
 }
 
-fn explain(object: &Object, engine: &Engine, findings: &mut Findings) -> Vec<Explanation> {
+fn explain(object: &Object, inputs: &Inputs, engine: &Engine, findings: &mut Findings) -> Vec<Explanation> {
     let Some(baked) = engine.bake(object, findings) else { return Vec::new() };
     let (id, value): (&Id, Value) = (&object.id, baked.value());
     let template = |(path, report): &(Path, Report)| Explanation {
+        kustomization: inputs.kustomization().map(|directory| directory.display().to_string()),
         kind: id.kind.clone(),
         name: id.name.clone(),
         namespace: id.namespace_or(&engine.options.namespace).into(),
@@ -156,15 +176,20 @@ fn skipped((policy, skip): &(PolicyId, Skip)) -> Verdict {
 
 fn write_text(explanations: &[Explanation], out: &mut dyn Write) -> io::Result<()> {
     let (bold, green, dim) = (Style::new().bold(), AnsiColor::Green.on_default(), Style::new().dimmed());
-    for (index, Explanation { kind, name, namespace, namespace_from, policies, start_order, stop_order, .. }) in
-        explanations.iter().enumerate()
+    for (
+        index,
+        Explanation { kustomization, kind, name, namespace, namespace_from, policies, start_order, stop_order, .. },
+    ) in explanations.iter().enumerate()
     {
         let origin = if *namespace_from == "default" { " (it names no namespace; -n sets another)" } else { "" };
         writeln!(
             out,
             "{}{bold}{}{bold:#}{origin}",
             if index > 0 { "\n" } else { "" },
-            printable(&format!("{kind} {namespace}/{name}"))
+            printable(&format!(
+                "{kind} {namespace}/{name}{}",
+                kustomization.as_ref().map_or(String::new(), |directory| format!(" in {directory}"))
+            ))
         )?;
         for Verdict { kind, name, reason, revision, added, changed, removed, .. } in policies {
             match revision {

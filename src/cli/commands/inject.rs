@@ -1,98 +1,153 @@
 //! `podgraft inject`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::{manifests, plan};
+use super::{manifests, output_dir, plan};
 use crate::cli::args::Inject;
-use crate::cli::files::{Inputs, STDIN, mirror};
-use crate::cli::kustomize::Call;
+use crate::cli::config::Host;
+use crate::cli::files::mirror::Mirror;
+use crate::cli::files::{Inputs, STDIN};
+use crate::cli::input::Fallback;
+use crate::cli::kustomize::overlays::Overlays;
 use crate::cli::output::Output;
-use crate::cli::session::{Fallback, Session, Stop};
+use crate::cli::session::{Session, Stop};
+use crate::cli::settings::Input;
 use crate::diagnostic::{Code, Diagnostic, counted, printable};
 use crate::render::{Engine, Policies};
-use crate::rewrite::{self, Consume, Form, Rewritten};
+use crate::rewrite::{self, Consume, Destination, Form, Rewritten};
 
-pub fn run(flags: &Inject, call: Call, session: &mut Session) -> Result<Output, Stop> {
-    let writes_files = flags.in_place || flags.output_dir.is_some();
-    // Only stdin tells whether kustomize is the caller, and then the settings file and its faults do not count.
-    let from_file = if writes_files || matches!(call, Call::Ordinary) { session.configure_from_file() } else { Ok(()) };
-    let file_findings = std::mem::take(&mut session.findings);
-    let is_hosted = !writes_files && call.configure(session)?;
-    if !is_hosted {
-        session.findings = file_findings;
-        from_file?;
-    }
-    session.settings.options.keeps_policies |= flags.keep_policies;
-    let plan_file = flags.plan.clone().or(session.settings.plan.clone()).filter(|_| !flags.check);
-    if plan_file.is_none() && (!flags.present.from.is_empty() || flags.present.from_rev.is_some()) {
+pub fn run(flags: &Inject, session: &mut Session) -> Result<Output, Stop> {
+    let settings = session.settings;
+    let plan_file = settings.plan.as_deref().filter(|_| !flags.check);
+    if plan_file.is_none() && (!flags.from.from.is_empty() || flags.from.from_rev.is_some()) {
         return Err(session.fail(Diagnostic::error(Code::Usage, "--from and --from-rev need --plan FILE")));
     }
-
-    if plan_file.as_deref() == Some(Path::new(STDIN)) {
-        return Err(
-            session.fail(Diagnostic::error(Code::Usage, "--plan needs a file, as stdout carries only the manifests"))
-        );
+    if plan_file == Some(Path::new(STDIN)) {
+        let message = "--plan needs a file, as stdout carries only the manifests";
+        return Err(session.fail(Diagnostic::error(Code::Usage, message)));
     }
 
-    let paths = session.input_paths(if writes_files { Fallback::WorkingDirectory } else { Fallback::Stdin })?;
-    let apart: Vec<_> = flags.output_dir.iter().chain(&plan_file).chain(&flags.present.from).cloned().collect();
-    let inputs = session.read_inputs(&paths, &apart)?;
-    let given = session.side_policies();
-    let format = flags.output.or(session.settings.output.filter(|_| !is_hosted));
-    let (consume, form) = match &flags.output_dir {
-        Some(_) => (Consume::All, Form::AsWritten),
-        None if flags.in_place || flags.check => (Consume::Nothing, Form::AsWritten),
-        None => (
-            if is_hosted { Consume::ExceptLocalConfig } else { Consume::All },
-            manifests::stream_form(format, &inputs.sources),
-        ),
+    let (fallback, overlays) = match flags {
+        Inject { output_dir: Some(_), .. } => (Fallback::WorkingDirectory, Overlays::InInput),
+        Inject { in_place: true, .. } => (Fallback::WorkingDirectory, Overlays::Anywhere),
+        Inject { check: true, .. } => (Fallback::StdinOrHook, Overlays::Anywhere),
+        _ => (Fallback::Stdin, Overlays::None),
     };
-    let files = render(&inputs, given.clone(), consume, form, session)?;
+    let input = session.input(fallback)?;
+    if flags.in_place {
+        manifests::refuse_builds(&input, session)?;
+    }
+    let apart: Vec<PathBuf> = flags.output_dir.iter().chain(&settings.plan).chain(&settings.from).cloned().collect();
+    let deployments = session.read_input(&input, &apart, overlays)?;
+    let given = session.side_policies();
 
-    let mut output = if let Some(directory) = &flags.output_dir {
-        manifests::require_content(&files, session)?;
-        let changes =
-            mirror::changes(directory, &paths, &manifests::with_paths(&inputs, &files, "--output-dir", session)?);
-        let changes = session.check(changes)?;
-        match flags.check {
-            true => check(changes.iter().map(|change| change.path.display().to_string())),
-            false => Output {
-                summary: Some(format!("updated {}", counted(changes.len(), "file"))),
-                files: changes,
-                ..Output::default()
-            },
+    let mut output = match &flags.output_dir {
+        Some(directory) => mirror(directory, flags.check, &input, &deployments, &given, session)?,
+        None if flags.check => check(&deployments, &given, session)?,
+        None if flags.in_place => {
+            let files = rewrite_files(&deployments, &given, true, session)?;
+            manifests::in_place(&deployments[0], &files[0], session)?
         }
-    } else if flags.check {
-        if inputs.paths.contains(&None) {
-            manifests::require_content(&files, session)?;
-        }
-        check(files.iter().filter(|file| file.is_changed()).map(|file| file.file.name.clone()))
-    } else if flags.in_place {
-        manifests::in_place(&inputs, &files, session)?
-    } else {
-        manifests::print(files, form, session)?
+        None => print(&deployments, &given, session)?,
     };
     if let Some(file) = plan_file {
-        output.files.push(plan::for_inject(&file, &flags.present, &paths, &inputs, given, session)?);
+        let reading = plan::Reading { input: &input, apart: &apart, overlays };
+        output.files.push(plan::for_inject(file, &reading, &deployments, &given, session)?);
     }
     Ok(output)
 }
 
 /// Admits the policies, and applies them to the inputs.
-pub fn render(
-    inputs: &Inputs,
-    given: Policies,
-    consume: Consume,
-    form: Form,
-    session: &mut Session,
-) -> Result<Vec<Rewritten>, Stop> {
-    let policies = session.admit(given, &inputs.sources)?;
+fn render(inputs: &Inputs, given: Policies, to: Destination, session: &mut Session) -> Result<Vec<Rewritten>, Stop> {
+    let policies = session.admit(given, inputs)?;
     let mut engine = Engine::new(&policies, &session.settings.options);
-    let files = rewrite::inject(&inputs.sources, &mut engine, consume, form, &mut session.findings);
+    let files = rewrite::inject(&inputs.sources, &mut engine, to, &mut session.findings);
     session.proceed().map(|()| files)
 }
 
-fn check(stale: impl Iterator<Item = String>) -> Output {
+/// What `--in-place` would make of each deployment's files.
+pub fn rewrite_files(
+    deployments: &[Inputs],
+    given: &Policies,
+    replaces_sources: bool,
+    session: &mut Session,
+) -> Result<Vec<Vec<Rewritten>>, Stop> {
+    session.each_deployment(deployments, given, |session, inputs, policies| {
+        let to = Destination { consume: Consume::Nothing, form: Form::AsWritten, replaces_sources };
+        let files = render(inputs, policies, to, session)?;
+        manifests::check_overlays(inputs, &files, session)?;
+        Ok(files)
+    })
+}
+
+fn print(deployments: &[Inputs], given: &Policies, session: &mut Session) -> Result<Output, Stop> {
+    let host = session.settings.host;
+    let to = Destination {
+        consume: match host {
+            Host::CommandLine => Consume::All,
+            Host::KustomizeBuild => Consume::ExceptLocalConfig,
+            // It deletes the file of each item that the reply lacks.
+            Host::InPlaceFunction => Consume::Nothing,
+        },
+        form: manifests::stream_form(session.settings.output, deployments),
+        replaces_sources: host == Host::InPlaceFunction,
+    };
+    let files = session.each_deployment(deployments, given, |session, inputs, policies| {
+        let files = render(inputs, policies, to, session)?;
+        manifests::require_content(inputs, &files, session).map(|()| files)
+    })?;
+    Ok(manifests::print(files.into_iter().flatten().collect(), to.form))
+}
+
+fn check(deployments: &[Inputs], given: &Policies, session: &mut Session) -> Result<Output, Stop> {
+    let rewritten = rewrite_files(deployments, given, false, session)?;
+    for (inputs, files) in deployments.iter().zip(&rewritten) {
+        if inputs.paths.contains(&None) {
+            manifests::require_content(inputs, files, session)?;
+        }
+    }
+    Ok(list_stale(rewritten.iter().flatten().filter(|file| file.is_changed()).map(|file| file.file.name.clone())))
+}
+
+fn mirror(
+    directory: &Path,
+    only_checks: bool,
+    input: &Input,
+    deployments: &[Inputs],
+    given: &Policies,
+    session: &mut Session,
+) -> Result<Output, Stop> {
+    let mut mirror = Mirror::default();
+    session.each_deployment(deployments, given, |session, inputs, policies| {
+        // kustomize may read local config, and then drops it itself.
+        let consume = if inputs.kustomizations.is_empty() { Consume::All } else { Consume::ExceptLocalConfig };
+        let files =
+            render(inputs, policies, Destination { consume, form: Form::AsWritten, replaces_sources: false }, session)?;
+        manifests::require_content(inputs, &files, session)?;
+        manifests::check_overlays(inputs, &files, session)?;
+        match &inputs.build {
+            Some(build) => session.check(output_dir::add_build(
+                &build.directory,
+                session.settings.input_base(),
+                &files,
+                &mut mirror,
+            ))?,
+            None => mirror = session.check(output_dir::of_paths(input.paths(), inputs, &files, &session.files))?,
+        }
+        Ok(())
+    })?;
+    let changes = session.check(mirror.changes(directory))?;
+    if only_checks {
+        return Ok(list_stale(changes.iter().map(|change| change.path.display().to_string())));
+    }
+    Ok(Output {
+        summary: Some(format!("updated {}", counted(changes.len(), "file"))),
+        files: changes,
+        ..Output::default()
+    })
+}
+
+fn list_stale(stale: impl Iterator<Item = String>) -> Output {
     let lines: Vec<String> = stale.map(|name| printable(&name) + "\n").collect();
     let summary = format!("{} would change", counted(lines.len(), "file"));
     Output { has_findings: !lines.is_empty(), summary: Some(summary), ..Output::text(lines.concat()) }

@@ -2,39 +2,55 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::present;
-use crate::cli::args::{FailOn, Plan, PlanFormat, Present};
-use crate::cli::files::write::Change;
-use crate::cli::files::{Inputs, Revision, STDIN, io_error};
+use super::old_side::{self, OldSide};
+use crate::cli::args::{FailOn, Plan};
+use crate::cli::files::write::{Change, Content};
+use crate::cli::files::{Checkout, Inputs, io_error};
+use crate::cli::input::Fallback;
+use crate::cli::kustomize::overlays::Overlays;
 use crate::cli::output::{self, Output};
-use crate::cli::session::{Fallback, Session, Stop};
+use crate::cli::session::{Session, Stop};
+use crate::cli::settings::{Input, Settings};
 use crate::diagnostic::{Code, Diagnostic, Findings};
-use crate::manifest::{Id, Located};
-use crate::plan::report::{self, Detail, Format};
+use crate::format::Format;
+use crate::manifest::Located;
+use crate::plan::report::{self, Detail};
 use crate::plan::{self, Model, Request, Snapshot, UpdatePlan, Warning};
 use crate::render::Policies;
 
+/// How the new side was read, so that a revision can be read in the same way.
+pub struct Reading<'a> {
+    pub input: &'a Input,
+    pub apart: &'a [PathBuf],
+    pub overlays: Overlays,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Caller {
+    Plan,
+    Inject,
+}
+
 pub fn run(flags: &Plan, session: &mut Session) -> Result<Output, Stop> {
-    let from = from_paths(&flags.present, session);
-    if from.is_empty() && flags.present.from_rev.is_none() {
+    let settings = session.settings;
+    if settings.from.is_empty() && settings.from_rev.is_none() {
         let hint = "give --from PATH with a cluster dump or the old manifests, or --from-rev GITREV";
         return Err(session.fail(Diagnostic::error(Code::Usage, "a plan needs the present to start from").hint(hint)));
     }
-    let is_stdin_taken = from.iter().any(|path| path == Path::new(STDIN)) && session.settings.paths.is_empty();
-    let paths = match &flags.present.from_rev {
-        None if is_stdin_taken
-            && !(session.settings.default_paths.is_empty() && session.settings.policies.is_empty()) =>
-        {
-            session.settings.default_paths.clone()
-        }
-        None => session.input_paths(Fallback::NothingBesidePolicies)?,
-        Some(_) => session.input_paths(Fallback::WorkingDirectory)?,
-    };
-    let revision = present::open_revision(&flags.present, &paths, session)?;
-    let inputs = session.read_inputs(&paths, &from)?;
+    let input = session.input(if settings.from_rev.is_some() {
+        Fallback::WorkingDirectory
+    } else {
+        Fallback::NothingBesidePolicies
+    })?;
+    let checkout = old_side::open_revision(&input, session)?;
+    // A dump or stream has its objects where overlays put them, so only a revision can be read through its own.
+    let overlays = if checkout.is_some() { Overlays::Anywhere } else { Overlays::None };
+    let reading = Reading { input: &input, apart: &settings.from, overlays };
+    let deployments = session.read_input(&input, reading.apart, overlays)?;
     let given = session.side_policies();
-    let plan = make(&flags.present, revision, &inputs, given, None, session)?;
+    let plan = make(Caller::Plan, checkout, &reading, &deployments, &given, session)?;
 
     let has_findings = flags.fail_on.iter().any(|what| match what {
         FailOn::Change => plan.has_changes(),
@@ -43,116 +59,154 @@ pub fn run(flags: &Plan, session: &mut Session) -> Result<Output, Stop> {
         FailOn::Stall => plan.summary.stalled > 0,
         FailOn::Unknown => plan.has_unknowns(),
     });
-    let (format, is_coloured) = (flags.output, session.colours_stdout());
-    let detail = if flags.details { Detail::Full } else { Detail::Summary };
-    let output = Output::printing(move |out| write(&plan, format, detail, is_coloured, out));
-    Ok(Output { has_findings, ..output })
+    let format = flags.output;
+    let detail = detail(settings);
+    let is_coloured = session.colours_stdout();
+    Ok(Output { has_findings, ..Output::printing(move |out| write(&plan, format, detail, is_coloured, out)) })
 }
 
 pub fn for_inject(
     file: &Path,
-    present: &Present,
-    paths: &[PathBuf],
-    inputs: &Inputs,
-    given: Policies,
+    reading: &Reading,
+    deployments: &[Inputs],
+    given: &Policies,
     session: &mut Session,
 ) -> Result<Change, Stop> {
-    if let Some(id) = manifest_in(file, session) {
-        let message = format!("the plan would overwrite {}, which holds {id}", file.display());
-        return Err(session.fail(
-            Diagnostic::error(Code::Usage, message).hint("--plan takes the file to write, as in `--plan plan.json`"),
-        ));
+    let before = session.check(Content::of(file))?;
+    if !before.bytes().is_empty() && !is_plan(before.bytes()) {
+        let message = format!("the plan would overwrite {}, which is not a plan", file.display());
+        let hint = "--plan takes the file to write, as in `--plan plan.json`";
+        return Err(session.fail(Diagnostic::error(Code::Usage, message).hint(hint)));
     }
-    let revision = present::open_revision(present, paths, session)?;
-    let plan = make(present, revision, inputs, given, Some(Model::Rendered), session)?;
+    let checkout = old_side::open_revision(reading.input, session)?;
+    let plan = make(Caller::Inject, checkout, reading, deployments, given, session)?;
     let format = match file.extension().and_then(|extension| extension.to_str()) {
-        Some("yaml" | "yml") => PlanFormat::Yaml,
-        Some("md") => PlanFormat::Markdown,
-        Some("txt") => PlanFormat::Text,
-        _ => PlanFormat::Json,
+        Some("yaml" | "yml") => Format::Yaml,
+        Some("md") => Format::Markdown,
+        Some("txt") => Format::Text,
+        _ => Format::Json,
     };
     let mut content = Vec::new();
-    session.check(
-        write(&plan, format, Detail::Summary, false, &mut content).map_err(|error| io_error("write", file, &error)),
-    )?;
-    Ok(Change::write(file, content))
+    let written = write(&plan, format, detail(session.settings), false, &mut content);
+    session.check(written.map_err(|error| io_error("write", file, &error)))?;
+    Ok(Change { path: file.to_owned(), before, after: Content::Bytes(content) })
 }
 
-/// The first object in an existing file that is no earlier plan.
-fn manifest_in(file: &Path, session: &mut Session) -> Option<Id> {
-    let source = file.is_file().then(|| session.reader.read_file(file).ok())??;
-    let objects = source.chunks.iter().filter_map(|chunk| source.parse(chunk).ok()).flat_map(|parsed| parsed.objects);
-    objects.map(|object| object.id).find(|id| !id.is("podgraft.dev", "UpdatePlan"))
+/// Every format says what it is at its very start: by its kind, or in a first line that counts and names the model.
+fn is_plan(content: &[u8]) -> bool {
+    let start = String::from_utf8_lossy(&content[..content.len().min(400)]);
+    let words: Vec<&str> =
+        start.split(|c: char| c.is_whitespace() || "{\":,".contains(c)).filter(|word| !word.is_empty()).collect();
+    let first_line = start.lines().next().unwrap_or_default();
+    let names_model = first_line.contains("cluster model") || first_line.contains("rendered model");
+    words.starts_with(&["apiVersion", "podgraft.dev/v1", "kind", "UpdatePlan"])
+        || (names_model && !start.contains("apiVersion"))
 }
 
-fn write(
-    plan: &UpdatePlan,
-    format: PlanFormat,
-    detail: Detail,
-    is_coloured: bool,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    match format {
-        PlanFormat::Text => output::with_colour(is_coloured, out, |out| report::write(plan, Format::Text, detail, out)),
-        PlanFormat::Markdown => report::write(plan, Format::Markdown, detail, out),
-        PlanFormat::Json => report::write(plan, Format::Json, detail, out),
-        PlanFormat::Yaml => report::write(plan, Format::Yaml, detail, out),
+fn detail(settings: &Settings) -> Detail {
+    if settings.shows_details { Detail::Full } else { Detail::Summary }
+}
+
+fn write(plan: &UpdatePlan, format: Format, detail: Detail, is_coloured: bool, out: &mut dyn Write) -> io::Result<()> {
+    let format = match format {
+        Format::Text => report::Format::Text,
+        Format::Markdown => report::Format::Markdown,
+        Format::Json => report::Format::Json,
+        Format::Yaml => report::Format::Yaml,
+    };
+    if format == report::Format::Text {
+        return output::with_colour(is_coloured, out, |out| report::write(plan, format, detail, out));
     }
+    report::write(plan, format, detail, out)
 }
 
-fn from_paths(present: &Present, session: &Session) -> Vec<PathBuf> {
-    if present.from.is_empty() && present.from_rev.is_none() {
-        session.settings.from.clone()
-    } else {
-        present.from.clone()
-    }
-}
-
+/// Plans each deployment alone, and joins the plans.
 fn make(
-    present: &Present,
-    revision: Option<(Revision, Vec<PathBuf>)>,
-    inputs: &Inputs,
-    given: Policies,
-    default_model: Option<Model>,
+    caller: Caller,
+    checkout: Option<Arc<Checkout>>,
+    reading: &Reading,
+    deployments: &[Inputs],
+    given: &Policies,
     session: &mut Session,
 ) -> Result<UpdatePlan, Stop> {
-    let (options, from) = (session.settings.options.clone(), from_paths(present, session));
+    let settings = session.settings;
+    let is_revision = checkout.is_some();
+    if settings.sees_deletions && !is_revision && deployments.len() > 1 {
+        let message = "with --deletions, each kustomization would seem to delete the objects of the others";
+        return Err(session.fail(Diagnostic::error(Code::Usage, message).hint("plan one at a time, or use --from-rev")));
+    }
+    let old = match checkout {
+        Some(checkout) => Some(OldSide::at_revision(checkout, reading, session)?),
+        None if settings.from.is_empty() => None,
+        None => Some(OldSide::at_paths(&settings.from, given.without_policies(), session)?),
+    };
+
+    // A kustomization on one side only is planned against nothing.
+    let nothing = Inputs::default();
+    let old_deployments = old.as_ref().map_or(&[][..], |old| &old.deployments);
+    let mut sections = session.each_deployment(deployments, given, |session, new, policies| {
+        let is_pair = |old: &&Inputs| !is_revision || old.kustomization() == new.kustomization();
+        let before = old.as_ref().map(|old| (old, old_deployments.iter().find(is_pair).unwrap_or(&nothing)));
+        Ok((new.kustomization(), plan_one(caller, before, new, policies, session)?))
+    })?;
+    for gone in old_deployments
+        .iter()
+        .filter(|old| is_revision && deployments.iter().all(|new| new.kustomization() != old.kustomization()))
+    {
+        let before = old.as_ref().map(|old| (old, gone));
+        sections.push((gone.kustomization(), plan_one(caller, before, &nothing, given.without_policies(), session)?));
+    }
+
+    let mut plan = match <[_; 1]>::try_from(sections) {
+        Ok([(_, only)]) => only,
+        Err(_) => return Err(session.fail(Diagnostic::error(Code::Usage, "plan one kustomization at a time"))),
+    };
+    for Located { finding, count, .. } in session.verdicts() {
+        let list = if finding.is_note() { &mut plan.notes } else { &mut plan.warnings };
+        let object = finding.subject.map(|subject| subject.label.clone()).filter(|label| !label.is_empty());
+        list.push(Warning { code: finding.code.name(), message: finding.message, object, count });
+    }
+    Ok(plan)
+}
+
+/// Without an old side, the present is the input itself, before injection.
+fn plan_one(
+    caller: Caller,
+    old: Option<(&OldSide, &Inputs)>,
+    new: &Inputs,
+    given: Policies,
+    session: &mut Session,
+) -> Result<UpdatePlan, Stop> {
+    let settings = session.settings;
+    let options = &settings.options;
+    let model = settings.model.or((caller == Caller::Inject).then_some(Model::Rendered));
     let history = given.without_policies();
-    let desired = Snapshot::desired(&inputs.sources, given, &options, &mut session.findings);
-    let sees_deletions = revision.is_some();
-    if desired.is_empty() && !sees_deletions && session.proceed().is_ok() && default_model.is_none() {
+    let mut desired = Snapshot::desired(&new.sources, given, options, &mut session.findings);
+    session.proceed()?;
+    // An empty pipe is a failed one, whereas a revision can show that everything was deleted.
+    let is_piped_blank = new.paths.contains(&None) && new.sources.iter().all(|source| source.chunks.is_empty());
+    let may_be_empty =
+        settings.from_rev.is_some() || caller == Caller::Inject || (settings.sees_deletions && !is_piped_blank);
+    if desired.is_empty() && !may_be_empty {
         return Err(session.fail(Diagnostic::error(Code::NoInput, "the input holds no policy or workload to plan for")));
     }
-    // Nobody can act on a warning about the old side.
-    let new_findings = std::mem::take(&mut session.findings);
-    let old_side = match revision {
-        Some((revision, paths)) => present::at_revision(revision, paths, &desired, session),
-        None if from.is_empty() => {
-            let mut present = Snapshot::present(&inputs.sources, history, &desired, &options, &mut Findings::new());
+    session.find_renames(new, &mut desired.policies)?;
+
+    let (present, old_options) = match old {
+        Some((side, inputs)) => side.snapshot(inputs, &desired, session)?,
+        None => {
+            let mut present = Snapshot::present(&new.sources, history, &desired, options, &mut Findings::new());
             present.policies = present.policies.without_policies();
-            Ok((present, None))
+            (present, None)
         }
-        None => present::at_paths(&from, history, &desired, session),
     };
-    session.findings.retain(Diagnostic::is_error);
-    session.findings.splice(0..0, new_findings);
-    let (old, old_options) = old_side?;
     session.proceed()?;
 
     session.progress.phase("planning");
-    let model = present.model.or(session.settings.model).or(default_model);
-    let request =
-        Request { present: old, desired, options: &options, old_options: old_options.as_ref(), model, sees_deletions };
-    let mut plan = plan::make(request, &mut session.findings).ok_or(Stop)?;
-    let warning = |located: Located| Warning {
-        code: located.finding.code.name(),
-        object: located.finding.subject.map(|subject| subject.label.clone()).filter(|label| !label.is_empty()),
-        count: located.count,
-        message: located.finding.message,
-    };
-    for verdict in session.verdicts() {
-        let list = if verdict.finding.is_note() { &mut plan.notes } else { &mut plan.warnings };
-        list.push(warning(verdict));
-    }
-    Ok(plan)
+    let sees_deletions = settings.sees_deletions;
+    let request = Request { present, desired, options, old_options: old_options.as_ref(), model, sees_deletions };
+    let mut findings = Findings::new();
+    let plan = plan::make(request, &mut findings);
+    session.findings.extend(findings);
+    plan.ok_or(Stop)
 }

@@ -2,19 +2,40 @@
 
 use rayon::prelude::*;
 
-use crate::cli::args::{ManifestFormat, Pods};
+use crate::cli::files::Inputs;
+use crate::cli::input::Fallback;
+use crate::cli::kustomize::overlays::Overlays;
 use crate::cli::output::{self, Output};
-use crate::cli::session::{Fallback, Session, Stop};
+use crate::cli::session::{Session, Stop};
 use crate::diagnostic::{Findings, counted};
+use crate::format::Format;
 use crate::manifest::{Object, Template};
-use crate::render::{self, Engine};
+use crate::render::{self, Engine, Policies};
 use crate::{rewrite, yaml};
 
-pub fn run(flags: &Pods, session: &mut Session) -> Result<Output, Stop> {
-    let paths = session.input_paths(Fallback::Stdin)?;
-    let inputs = session.read_inputs(&paths, &[])?;
+pub fn run(session: &mut Session) -> Result<Output, Stop> {
+    let input = session.input(Fallback::Stdin)?;
+    let deployments = session.read_input(&input, &[], Overlays::None)?;
     let given = session.side_policies();
-    let policies = session.admit(given, &inputs.sources)?;
+    let pods: Vec<String> = session.each_deployment(&deployments, &given, print_pods)?.into_iter().flatten().collect();
+
+    let summary = Some(counted(pods.len(), "Pod"));
+    let is_json = session.settings.output == Some(Format::Json);
+    let output = Output::printing(move |out| {
+        if is_json {
+            return output::write_list(pods.into_iter(), out);
+        }
+        for (index, pod) in pods.iter().enumerate() {
+            write!(out, "{}{pod}", if index > 0 { "---\n" } else { "" })?;
+        }
+        Ok(())
+    });
+    Ok(Output { summary, ..output })
+}
+
+/// The text of each Pod of one deployment.
+fn print_pods(session: &mut Session, inputs: &Inputs, given: Policies) -> Result<Vec<String>, Stop> {
+    let policies = session.admit(given, inputs)?;
     let options = session.settings.options.clone();
     let mut engine = Engine::new(&policies, &options);
 
@@ -39,7 +60,7 @@ pub fn run(flags: &Pods, session: &mut Session) -> Result<Output, Stop> {
         replicas.par_iter().map(|(template, n)| engine.create(template, *n, &mut Findings::new()).report).collect()
     });
 
-    let is_json = flags.output.or(session.settings.output) == Some(ManifestFormat::Json);
+    let is_json = session.settings.output == Some(Format::Json);
     let create = |(template, ordinal): &(&Template, usize)| {
         let mut found = Findings::new();
         let pod = engine.create(template, *ordinal, &mut found).pod;
@@ -49,17 +70,8 @@ pub fn run(flags: &Pods, session: &mut Session) -> Result<Output, Stop> {
     session.findings.extend(found.into_iter().flatten());
     session.proceed()?;
     if templates.is_empty() {
-        session.note_no_workloads(&inputs.sources)?;
+        session.note_no_workloads(std::slice::from_ref(inputs))?;
     }
     session.findings.extend(engine.closing_findings());
-
-    let summary = Some(counted(pods.len(), "Pod"));
-    let output = Output::printing(move |out| match is_json {
-        true => output::write_list(pods.into_iter(), out),
-        false => pods
-            .iter()
-            .enumerate()
-            .try_for_each(|(index, pod)| write!(out, "{}{pod}", if index > 0 { "---\n" } else { "" })),
-    });
-    Ok(Output { summary, ..output })
+    Ok(pods)
 }

@@ -7,8 +7,10 @@ use serde::Serialize;
 use crate::cli::args::Revision;
 use crate::cli::files::tidy;
 use crate::cli::files::write::Change;
+use crate::cli::input::Fallback;
+use crate::cli::kustomize::overlays::Overlays;
 use crate::cli::output::Output;
-use crate::cli::session::{Fallback, Session, Stop};
+use crate::cli::session::{Session, Stop};
 use crate::diagnostic::{Code, Diagnostic, counted, printable};
 use crate::kube::names;
 use crate::render::{Policies, PolicyKind, PolicyName, Role};
@@ -31,13 +33,15 @@ struct Row {
 }
 
 pub fn run(flags: &Revision, session: &mut Session) -> Result<Output, Stop> {
-    session.settings.history.extend(flags.save.clone());
-    session.reader.may_be_missing.extend(flags.save.as_deref().map(tidy));
-    let paths = session.input_paths(Fallback::NothingBesidePolicies)?;
-    let inputs = session.read_inputs(&paths, &[])?;
+    session.files.optional.extend(flags.save.as_deref().map(tidy));
+    let input = session.input(Fallback::NothingBesidePolicies)?;
+    let deployments = session.read_input(&input, &[], Overlays::None)?;
     let mut policies = session.side_policies();
-    policies.gather(&inputs.sources, Role::Input, &session.settings.options, &mut session.findings);
-    rewrite::each_document(&inputs.sources, &mut session.findings, |_, _| Ok(()));
+    for inputs in &deployments {
+        policies = session.policies_beside(inputs, &policies);
+        policies.gather(&inputs.sources, Role::Input, &session.settings.options, &mut session.findings);
+        rewrite::each_document(&inputs.sources, &mut session.findings, |_, _| Ok(()));
+    }
     session.proceed()?;
     if policies.is_empty() {
         return Err(session.fail(Diagnostic::error(Code::NoInput, "the input holds no SidecarSet or PodDecoration")));
@@ -45,13 +49,12 @@ pub fn run(flags: &Revision, session: &mut Session) -> Result<Output, Stop> {
 
     let sets = policies.sets.iter().map(|set| {
         let latest = policies.history.latest(set);
-        let (hash, hash_without_image) = (Some(latest.hash.clone()), Some(latest.hash_without_image.clone()));
         Row {
             kind: PolicyKind::SidecarSet,
             name: set.name.clone(),
             revision_name: latest.name.clone(),
-            hash,
-            hash_without_image,
+            hash: Some(latest.hash.clone()),
+            hash_without_image: Some(latest.hash_without_image.clone()),
             stored: latest.to_stored(),
         }
     });
@@ -87,7 +90,7 @@ fn save(row: &Row, directory: &Path, policies: &Policies) -> Result<Change, Diag
         "revision",
         newest.map_or(1, |(number, name)| number.saturating_add(i64::from(*name != row.revision_name))),
     );
-    Ok(Change::write(&directory.join(format!("{}.yaml", row.revision_name)), yaml::print(&stored).into()))
+    Change::write(&directory.join(format!("{}.yaml", row.revision_name)), yaml::print(&stored).into())
 }
 
 fn table(rows: &[Row]) -> String {

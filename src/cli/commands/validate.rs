@@ -1,11 +1,14 @@
 //! `podgraft validate`.
 
 use crate::cli::args::Validate;
+use crate::cli::files::Inputs;
+use crate::cli::input::Fallback;
+use crate::cli::kustomize::overlays::Overlays;
 use crate::cli::output::Output;
-use crate::cli::session::{Fallback, Session, Stop};
+use crate::cli::session::{Session, Stop};
 use crate::cli::terminal::diagnostics::{self, Entry};
 use crate::diagnostic::{Code, Diagnostic, counted};
-use crate::render::{Engine, Options};
+use crate::render::{Engine, Options, Policies};
 use crate::rewrite;
 
 /// These mean that validation could not be done. Any other error is its result.
@@ -21,27 +24,11 @@ const OBSTACLES: [Code; 8] = [
 ];
 
 pub fn run(flags: &Validate, session: &mut Session) -> Result<Output, Stop> {
-    let paths = session.input_paths(Fallback::NothingBesidePolicies)?;
-    let inputs = session.read_inputs(&paths, &[])?;
+    let input = session.input(Fallback::NothingBesidePolicies)?;
+    let deployments = session.read_input(&input, &[], Overlays::Anywhere)?;
     let given = session.side_policies();
-    let mut summary = None;
-    if let Ok(policies) = session.admit(given, &inputs.sources) {
-        // Workloads in the input show what the policies would do to them.
-        let options = Options { prunes: true, ..session.settings.options.clone() };
-        let engine = Engine::new(&policies, &options);
-        rewrite::dry_run(&inputs.sources, &engine, &mut session.findings);
-        session.findings.extend(engine.closing_findings());
-        if policies.is_empty() {
-            session
-                .findings
-                .push(Diagnostic::warning(Code::NoPolicy, "there is no SidecarSet or PodDecoration to validate"));
-        }
-        summary = Some(format!(
-            "checked {} and {}",
-            counted(policies.sets.len(), "SidecarSet"),
-            counted(policies.decorations.len(), "PodDecoration")
-        ));
-    }
+    // A refusal is the result, and not a reason to stop.
+    let summary = session.each_deployment(&deployments, &given, validate).ok().map(|summaries| summaries.join("; "));
     if session.findings.iter().any(|finding| finding.is_error() && OBSTACLES.contains(&finding.code)) {
         return Err(Stop);
     }
@@ -55,4 +42,21 @@ pub fn run(flags: &Validate, session: &mut Session) -> Result<Output, Stop> {
         summary,
         ..Output::report(&entries, flags.output, text)
     })
+}
+
+/// Gives a line that says what was checked.
+fn validate(session: &mut Session, inputs: &Inputs, given: Policies) -> Result<String, Stop> {
+    let policies = session.admit(given, inputs)?;
+    // Workloads in the input show what the policies would do to them.
+    let options = Options { prunes: true, ..session.settings.options.clone() };
+    let engine = Engine::new(&policies, &options);
+    rewrite::dry_run(&inputs.sources, &engine, &mut session.findings);
+    session.findings.extend(engine.closing_findings());
+    if policies.is_empty() {
+        session
+            .findings
+            .push(Diagnostic::warning(Code::NoPolicy, "there is no SidecarSet or PodDecoration to validate"));
+    }
+    let sets = counted(policies.sets.len(), "SidecarSet");
+    Ok(format!("checked {sets} and {}", counted(policies.decorations.len(), "PodDecoration")))
 }

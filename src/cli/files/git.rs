@@ -1,96 +1,93 @@
-//! Files as they are at a git revision.
+//! Running git on one repository, whatever variables a hook has set.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 
-use super::{portable, real_path, tidy};
-use crate::diagnostic::{Code, Diagnostic};
-use crate::limits;
+use anyhow::{Context, Result, ensure};
 
-pub struct Revision {
-    name: String,
-    tree: String,
-    root: PathBuf,
-    /// Relative to the root.
-    files: Vec<PathBuf>,
-    /// One process serves every read.
-    batch: Child,
+use super::{path_from_bytes, real_path};
+
+/// git sets these for a hook, some relative to the top of the work tree. They would mislead a git that runs in another
+/// directory, or on another repository.
+const HOOK_VARIABLES: [&str; 6] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_IMPLICIT_WORK_TREE"];
+
+pub struct Repository {
+    /// The top of the work tree.
+    pub root: PathBuf,
+    pub git_dir: PathBuf,
 }
 
-fn git(arguments: &[&str]) -> Result<String, Diagnostic> {
-    let fault = |why: &str| Diagnostic::error(Code::Io, format!("--from-rev cannot use git: {}", why.trim()));
-    let output = Command::new("git").args(arguments).output().map_err(|error| fault(&error.to_string()))?;
-    if !output.status.success() {
-        return Err(fault(&String::from_utf8_lossy(&output.stderr)));
-    }
-    Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches(['\n', '\0']).into())
+/// The nearest of a real path and the directories above it that has a `.git`.
+pub fn work_tree_of(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.join(".git").exists())
 }
 
-impl Revision {
-    pub fn open(name: &str) -> Result<Revision, Diagnostic> {
-        let root = real_path(Path::new(&git(&["rev-parse", "--show-toplevel"])?));
-        let tree = git(&["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{tree}}")]).map_err(|_| {
-            Diagnostic::error(Code::Usage, format!("git knows no revision `{name}`"))
-                .hint("a shallow clone may have to fetch it first")
-        })?;
-        let files = git(&["ls-tree", "-r", "-z", "--full-tree", "--name-only", &tree])?
-            .split('\0')
-            .map(PathBuf::from)
-            .collect();
-        let batch = Command::new("git")
-            .args(["cat-file", "--batch", "--follow-symlinks"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn();
-        let batch =
-            batch.map_err(|error| Diagnostic::error(Code::Io, format!("--from-rev cannot run git: {error}")))?;
-        Ok(Revision { name: name.into(), tree, root, files, batch })
+pub fn forget_repository(command: &mut Command) -> &mut Command {
+    for name in HOOK_VARIABLES {
+        command.env_remove(name);
     }
+    command
+}
 
-    fn inside(&self, path: &Path) -> Option<PathBuf> {
-        real_path(path).strip_prefix(&self.root).ok().map(Path::to_owned)
-    }
+/// What a git command prints, if it succeeds.
+pub(super) fn output(command: &mut Command) -> Result<Vec<u8>> {
+    let output = command.stdout(Stdio::piped()).output().context("cannot run git")?;
+    ensure!(output.status.success(), "git failed: {}", String::from_utf8_lossy(&output.stderr).trim());
+    Ok(output.stdout)
+}
 
-    /// The file at `path`, or those below it that are not hidden. Nothing if the path is outside the repository.
-    pub fn list(&self, path: &Path) -> Option<Vec<PathBuf>> {
-        let inside = self.inside(path)?;
-        let below = self.files.iter().filter_map(|file| file.strip_prefix(&inside).ok());
-        let visible = below.filter(|rest| rest.iter().all(|part| !part.as_encoded_bytes().starts_with(b".")));
-        Some(visible.map(|rest| tidy(&path.join(rest))).collect())
-    }
+/// The entries of a listing that was asked for with `-z`.
+pub(super) fn entries(listing: &[u8]) -> impl Iterator<Item = &[u8]> {
+    listing.split(|byte| *byte == 0).filter(|entry| !entry.is_empty())
+}
 
-    pub fn has(&self, path: &Path) -> bool {
-        self.list(path).is_some_and(|files| !files.is_empty())
-    }
-
-    /// The file's name for messages, and its bytes. Nothing if the path is outside the repository.
-    pub fn read(&mut self, path: &Path) -> Option<(String, io::Result<Vec<u8>>)> {
-        let request = format!("{}:{}", self.tree, portable(&self.inside(path)?));
-        Some((format!("{}:{}", self.name, path.display()), self.request(&request)))
-    }
-
-    fn request(&mut self, object: &str) -> io::Result<Vec<u8>> {
-        let (Some(input), Some(output), false) = (&mut self.batch.stdin, &mut self.batch.stdout, object.contains('\n'))
-        else {
-            return Err(io::ErrorKind::InvalidFilename.into());
+impl Repository {
+    /// The repository that holds `directory`.
+    pub fn of(directory: &Path) -> Result<Repository> {
+        let ask = |question: &str| {
+            let mut git = Command::new("git");
+            // Only a work tree without a `.git` needs the variables to be found.
+            if work_tree_of(&real_path(directory)).is_some() {
+                forget_repository(&mut git);
+            }
+            let answer = output(git.current_dir(directory).args(["rev-parse", question]))?;
+            anyhow::Ok(real_path(&path_from_bytes(answer.strip_suffix(b"\n").unwrap_or(&answer))))
         };
-        writeln!(input, "{object}")?;
-        // Git answers one request at a time, so the buffer never takes bytes of the next answer.
-        let (mut output, mut header) = (BufReader::new(output), String::new());
-        output.read_line(&mut header)?;
-        let size: u64 =
-            header.trim_end().rsplit(' ').next().and_then(|size| size.parse().ok()).ok_or(io::ErrorKind::NotFound)?;
-        let (mut answer, mut bytes) = (output.take(size + 1), Vec::new());
-        answer.by_ref().take(size.min(limits::INPUT_BYTES as u64 + 1)).read_to_end(&mut bytes)?;
-        io::copy(&mut answer, &mut io::sink())?;
-        if header.contains(" blob ") { Ok(bytes) } else { Err(io::ErrorKind::NotFound.into()) }
+        Ok(Repository { root: ask("--show-toplevel")?, git_dir: ask("--absolute-git-dir")? })
     }
-}
 
-impl Drop for Revision {
-    fn drop(&mut self) {
-        // Waiting closes its input, which ends it.
-        let _ = self.batch.wait();
+    pub(super) fn git(&self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
+        let mut git = Command::new("git");
+        forget_repository(&mut git)
+            .current_dir(&self.root)
+            .env("GIT_DIR", &self.git_dir)
+            .env("GIT_WORK_TREE", &self.root);
+        git.args(arguments);
+        git
+    }
+
+    /// The tree of a revision.
+    pub fn tree(&self, revision: &str) -> Result<String> {
+        let tree =
+            output(&mut self.git(["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{tree}}")]))?;
+        Ok(String::from_utf8_lossy(&tree).trim().to_owned())
+    }
+
+    /// Whether the last commit has anything at `path`.
+    pub fn had(&self, path: &Path) -> bool {
+        let mut git = self.git(["--literal-pathspecs", "ls-tree", "HEAD", "--"]);
+        output(git.arg(real_path(path))).is_ok_and(|listing| !listing.is_empty())
+    }
+
+    /// The files that are neither ignored nor part of the commit being made.
+    pub fn untracked(&self) -> Result<Vec<PathBuf>> {
+        let mut git = self.git(["ls-files", "-z", "--others", "--exclude-standard"]);
+        // `git commit -a` and `git commit PATH` make the commit from an index of their own.
+        if let Some(index) = std::env::var_os("GIT_INDEX_FILE") {
+            git.env("GIT_INDEX_FILE", index);
+        }
+        Ok(entries(&output(&mut git)?).map(|name| self.root.join(path_from_bytes(name))).collect())
     }
 }

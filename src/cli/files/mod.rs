@@ -1,17 +1,23 @@
 //! Reading and writing files.
 
+mod checkout;
 mod git;
+mod ledger;
 pub mod mirror;
 mod read;
+mod reader;
+pub mod temporary;
 mod walk;
 pub mod write;
 
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-pub use git::Revision;
-pub use read::{Inputs, Reader};
-pub use walk::Walk;
+pub use checkout::{Checkout, Wanted};
+pub use git::{Repository, forget_repository, work_tree_of};
+pub use read::{Files, Inputs};
+pub use reader::Reader;
+pub use walk::{Walk, is_kustomization, list_directory};
 
 use crate::diagnostic::{Code, Diagnostic};
 
@@ -32,8 +38,35 @@ pub fn io_error(action: &str, path: &Path, error: &io::Error) -> Diagnostic {
     }
 }
 
+/// A failure of a file or of another program, with what was being done.
+pub fn failure(error: anyhow::Error) -> Diagnostic {
+    Diagnostic::error(Code::Io, format!("{error:#}"))
+}
+
+/// Absolute, with links left as they are.
+pub fn lexical(path: &Path) -> PathBuf {
+    let mut absolute = PathBuf::new();
+    for component in std::env::current_dir().unwrap_or_default().join(path).components() {
+        match component {
+            Component::ParentDir => _ = absolute.pop(),
+            other => absolute.push(other),
+        }
+    }
+    absolute
+}
+
+/// The way from the directory `from` to `to`, which are both absolute.
+pub fn relative(from: &Path, to: &Path) -> PathBuf {
+    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
+    let up = from.components().skip(shared).map(|_| Component::ParentDir);
+    tidy(&up.chain(to.components().skip(shared)).collect::<PathBuf>())
+}
+
 /// One spelling for each place, whether or not anything is there yet.
 pub fn real_path(path: &Path) -> PathBuf {
+    if let Ok(real) = path.canonicalize() {
+        return real;
+    }
     let mut real = std::env::current_dir().unwrap_or_default();
     for component in path.components() {
         match component {
@@ -59,4 +92,15 @@ pub fn tidy(path: &Path) -> PathBuf {
 /// With `/` between its parts on every system.
 pub fn portable(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// A file's name may be any bytes on Unix, and is UTF-8 in git's output elsewhere.
+#[cfg(unix)]
+fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
+}
+
+#[cfg(not(unix))]
+fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+    String::from_utf8_lossy(bytes).into_owned().into()
 }

@@ -1,59 +1,117 @@
-//! Turns paths into sources, from the disk or from a git revision.
+//! Turns paths into sources. The working tree and a git revision are read by the same rules.
 
 use std::collections::HashSet;
-use std::fs::File;
-use std::io::{self, Read};
+use std::collections::hash_map::{Entry, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::walk::{self, Walk};
-use super::{Revision, STDIN, io_error, real_path, tidy};
+use super::{Checkout, Reader, STDIN, Walk, lexical, real_path, relative, tidy};
+use crate::cli::kustomize::Build;
 use crate::diagnostic::{Code, Diagnostic, Findings};
-use crate::limits;
 use crate::manifest::Source;
+use crate::overlay::{self, Disk, Tree};
 
-const BLOCK_BYTES: usize = 1 << 20;
-
-/// Sources, and for each its file, which standard input lacks.
+/// The manifests of one deployment.
 #[derive(Default)]
 pub struct Inputs {
     pub sources: Vec<Source>,
+    /// For each source its file, which standard input and a build lack.
     pub paths: Vec<Option<PathBuf>>,
+    /// Further names that links give to a source, with its position.
+    pub aliases: Vec<(PathBuf, usize)>,
+    /// The files that a walk came upon, rather than being named.
+    pub walked: HashSet<PathBuf>,
+    /// The kustomization files that the walks came upon.
+    pub kustomizations: Vec<PathBuf>,
+    /// The kustomizations that reach its files, if they were asked for.
+    pub tree: Tree,
+    /// Set if kustomize made the one source.
+    pub build: Option<Build>,
 }
 
-/// Reads all the input of one run, within the limit on its size.
-#[derive(Default)]
-pub struct Reader {
-    /// Read instead of the disk, for paths inside its repository.
-    pub revision: Option<Revision>,
-    /// Files that may be missing from the disk, because a change deletes them.
-    pub may_be_missing: Vec<PathBuf>,
-    bytes_read: usize,
-    stdin: Stdin,
+/// The files that a run sees.
+#[derive(Clone)]
+pub struct Files<'a> {
+    pub reader: &'a Reader,
+    /// Read instead of the working tree, for paths inside its repository.
+    checkout: Option<Arc<Checkout>>,
+    /// Named paths that count as empty if they are missing, because a change deletes them or will create them.
+    pub optional: HashSet<PathBuf>,
+    /// Real paths that walks leave out, as git does not track them.
+    pub untracked: HashSet<PathBuf>,
 }
 
-#[derive(Default)]
-enum Stdin {
-    #[default]
-    Unread,
-    Peeked(Source),
-    Taken,
-}
+impl<'a> Files<'a> {
+    pub fn new(reader: &'a Reader) -> Files<'a> {
+        Files { reader, checkout: None, optional: HashSet::new(), untracked: HashSet::new() }
+    }
 
-impl Reader {
+    pub fn at_revision(reader: &'a Reader, checkout: Arc<Checkout>) -> Files<'a> {
+        Files { checkout: Some(checkout), ..Files::new(reader) }
+    }
+
+    /// Where `path` is on the disk.
+    pub fn locate(&self, path: &Path) -> PathBuf {
+        self.checkout.as_ref().and_then(|checkout| checkout.locate(path)).unwrap_or_else(|| path.to_owned())
+    }
+
+    pub fn real_path(&self, path: &Path) -> PathBuf {
+        real_path(&self.locate(path))
+    }
+
+    pub fn is_untracked(&self, path: &Path) -> bool {
+        !self.untracked.is_empty()
+            && (self.untracked.contains(&lexical(path)) || self.untracked.contains(&real_path(path)))
+    }
+
+    /// What messages call the file at `path`.
+    pub fn name(&self, path: &Path) -> String {
+        self.checkout.as_ref().and_then(|checkout| checkout.name(path)).unwrap_or_else(|| path.display().to_string())
+    }
+
+    /// Whether a named path counts as empty if it is missing. At a revision, any may not have existed yet.
+    pub fn may_be_missing(&self, path: &Path) -> bool {
+        self.checkout.as_ref().is_some_and(|checkout| checkout.locate(path).is_some())
+            || self.optional.contains(&tidy(path))
+    }
+
+    pub fn require_tracked(&self, path: &Path) -> Result<(), Diagnostic> {
+        if !self.is_untracked(path) {
+            return Ok(());
+        }
+        let name = relative(&lexical(Path::new("")), &lexical(path));
+        let message = format!("the commit would depend on {}, which git does not track", name.display());
+        Err(Diagnostic::error(Code::Usage, message).hint("`git add` it"))
+    }
+
+    pub fn read_bytes(&self, path: &Path) -> Result<Vec<u8>, Diagnostic> {
+        self.reader.read_file(&self.locate(path), &self.name(path))
+    }
+
+    pub fn read_file(&self, path: &Path) -> Result<Source, Diagnostic> {
+        Source::from_bytes(&self.name(path), self.read_bytes(path)?)
+    }
+
     /// Everything at `paths`, each file once. `walk` says what directories leave out.
-    pub fn read_all(&mut self, paths: &[PathBuf], walk: &Walk, findings: &mut Findings) -> Inputs {
-        let (mut inputs, mut seen) = (Inputs::default(), HashSet::new());
+    pub fn read_all(&self, paths: &[PathBuf], walk: &Walk, findings: &mut Findings) -> Inputs {
+        let mut inputs = Inputs::default();
+        let mut positions = HashMap::new();
         for path in paths {
-            let found = if path == Path::new(STDIN) {
-                self.take_stdin().map(|source| vec![(None, source)])
-            } else {
-                self.read_path(path, walk, findings)
-                    .map(|found| found.into_iter().map(|(path, source)| (Some(path), source)).collect())
-            };
+            if path == Path::new(STDIN) {
+                match self.reader.take_stdin() {
+                    Ok(source) => inputs.push(None, source),
+                    Err(fault) => findings.push(fault),
+                }
+                continue;
+            }
+            let found = self.read_path(&tidy(path), walk, &mut inputs, findings);
             for (path, source) in found.map_err(|fault| findings.push(fault)).unwrap_or_default() {
-                if path.as_deref().is_none_or(|path| seen.insert(real_path(path))) {
-                    inputs.sources.push(source);
-                    inputs.paths.push(path);
+                match positions.entry(self.real_path(&path)) {
+                    Entry::Occupied(first) => inputs.aliases.push((path, *first.get())),
+                    Entry::Vacant(new) => {
+                        new.insert(inputs.sources.len());
+                        inputs.push(Some(path), source);
+                    }
                 }
             }
         }
@@ -61,99 +119,50 @@ impl Reader {
     }
 
     fn read_path(
-        &mut self,
+        &self,
         path: &Path,
         walk: &Walk,
+        inputs: &mut Inputs,
         findings: &mut Findings,
     ) -> Result<Vec<(PathBuf, Source)>, Diagnostic> {
-        let path = tidy(path);
-        let listed = match self.revision.as_ref().and_then(|revision| revision.list(&path)) {
-            Some(files) if files != [path.clone()] => files,
-            None if path.is_dir() => walk::list_directory(&path)?,
-            None if !path.exists() && self.may_be_missing.contains(&path) => Vec::new(),
-            _ => return Ok(vec![(path.clone(), self.read_file(&path)?)]),
-        };
-        Ok(walk.select(&path, listed, self, findings))
-    }
-
-    pub fn read_file(&mut self, path: &Path) -> Result<Source, Diagnostic> {
-        let (name, bytes) = match self.revision.as_mut().and_then(|revision| revision.read(path)) {
-            Some((name, bytes)) => {
-                (name, bytes.and_then(|bytes| self.read_within_limit(bytes.as_slice(), bytes.len())))
-            }
-            None => {
-                let opened = File::open(path).and_then(|file| Ok((file.metadata()?.len(), file)));
-                let bytes = opened
-                    .and_then(|(size, file)| self.read_within_limit(file, usize::try_from(size).unwrap_or(usize::MAX)));
-                (path.display().to_string(), bytes)
-            }
-        };
-        Source::from_bytes(&name, bytes.map_err(|error| read_error(path, &error))?)
-    }
-
-    pub(super) fn exists(&self, path: &Path) -> bool {
-        self.revision
-            .as_ref()
-            .and_then(|revision| revision.list(path))
-            .map_or_else(|| path.exists(), |files| !files.is_empty())
-    }
-
-    /// Standard input, which stays there to be read as `-`.
-    pub fn peek_stdin(&mut self) -> Result<&Source, Diagnostic> {
-        if matches!(self.stdin, Stdin::Unread) {
-            self.stdin = Stdin::Peeked(self.take_stdin()?);
+        if self.may_be_missing(path) && !self.locate(path).exists() {
+            return Ok(Vec::new());
         }
-        match &self.stdin {
-            Stdin::Peeked(source) => Ok(source),
-            _ => Err(used_twice()),
+        if !self.locate(path).is_dir() {
+            return Ok(vec![(path.to_owned(), self.read_file(path)?)]);
         }
-    }
-
-    fn take_stdin(&mut self) -> Result<Source, Diagnostic> {
-        match std::mem::replace(&mut self.stdin, Stdin::Taken) {
-            Stdin::Unread => {
-                let bytes = self
-                    .read_within_limit(io::stdin().lock(), 0)
-                    .map_err(|error| read_error(Path::new("<stdin>"), &error))?;
-                Source::from_bytes("<stdin>", bytes)
-            }
-            Stdin::Peeked(source) => Ok(source),
-            Stdin::Taken => Err(used_twice()),
-        }
-    }
-
-    /// Stops early at bytes that cannot be text, so that an endless device is refused at once.
-    fn read_within_limit(&mut self, mut input: impl Read, expected: usize) -> io::Result<Vec<u8>> {
-        let allowed = limits::INPUT_BYTES - self.bytes_read;
-        let mut bytes = Vec::new();
-        if expected <= allowed {
-            bytes.try_reserve_exact(expected)?;
-        }
-        while expected <= allowed && bytes.len() <= allowed {
-            let start = bytes.len();
-            if start == bytes.capacity() && start > expected {
-                bytes.try_reserve_exact((start / 4).max(BLOCK_BYTES))?;
-            }
-            let count = input.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut bytes)?;
-            // UTF-16 text has zero bytes, but never four in a row.
-            let nul: &[u8] = if matches!(bytes.first(), Some(0xfe | 0xff)) { &[0; 4] } else { &[0] };
-            if (count < BLOCK_BYTES || memchr::memmem::find(&bytes[start..], nul).is_some()) && bytes.len() <= allowed {
-                self.bytes_read += bytes.len();
-                return Ok(bytes);
-            }
-        }
-        Err(io::ErrorKind::FileTooLarge.into())
+        let found = walk.read(path, self, findings)?;
+        inputs.kustomizations.extend(found.kustomizations);
+        inputs.walked.extend(found.manifests.iter().map(|(path, _)| path.clone()));
+        Ok(found.manifests)
     }
 }
 
-fn used_twice() -> Diagnostic {
-    Diagnostic::error(Code::Usage, "standard input is needed twice").hint("give the other input as a file")
+impl Disk for Files<'_> {
+    fn real_path(&self, path: &Path) -> PathBuf {
+        real_path(path)
+    }
+
+    fn kustomization_in(&self, directory: &Path) -> Option<PathBuf> {
+        overlay::FILE_NAMES.iter().map(|name| directory.join(name)).find(|file| file.is_file())
+    }
+
+    fn read(&self, path: &Path) -> Option<Source> {
+        let name = self.checkout.as_ref().and_then(|checkout| checkout.name(path));
+        let name = name.unwrap_or_else(|| relative(&lexical(Path::new("")), &lexical(path)).display().to_string());
+        let bytes = path.is_file().then(|| self.reader.read_file(path, &name))?;
+        Source::from_bytes(&name, bytes.ok()?).ok()
+    }
 }
 
-fn read_error(path: &Path, error: &io::Error) -> Diagnostic {
-    if error.kind() != io::ErrorKind::FileTooLarge {
-        return io_error("read", path, error);
+impl Inputs {
+    /// The directory that was built, if kustomize made the manifests.
+    pub fn kustomization(&self) -> Option<&Path> {
+        self.build.as_ref().map(|build| build.directory.as_path())
     }
-    let message = format!("with {}, the input is larger than {} GiB", path.display(), limits::INPUT_BYTES >> 30);
-    Diagnostic::error(Code::Limit, message).hint("run on one namespace or directory at a time")
+
+    pub fn push(&mut self, path: Option<PathBuf>, source: Source) {
+        self.sources.push(source);
+        self.paths.push(path);
+    }
 }

@@ -1,6 +1,5 @@
 //! Which files of a directory are manifests.
 
-use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -8,12 +7,10 @@ use ignore::WalkBuilder;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
 
-use super::{Reader, io_error, real_path, tidy};
+use super::{Files, io_error, real_path, tidy, work_tree_of};
 use crate::diagnostic::{Code, Diagnostic, Findings, Severity};
 use crate::manifest::{Kind, Object, Source};
-use crate::value::Value;
-
-const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+use crate::overlay::{self, Tree};
 
 /// What a walk leaves out, beside what is no manifest.
 #[derive(Clone, Default)]
@@ -26,14 +23,38 @@ pub struct Walk {
     unprinted: Vec<PathBuf>,
 }
 
-/// The files below a directory that git does not ignore, in an order that is the same everywhere.
-pub fn list_directory(directory: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
-    let mut walker = WalkBuilder::new(directory);
-    walker.require_git(false).git_global(false).git_exclude(false).ignore(false).follow_links(true);
-    let mut files = Vec::new();
+pub(super) struct Found {
+    pub manifests: Vec<(PathBuf, Source)>,
+    pub kustomizations: Vec<PathBuf>,
+}
+
+fn has_manifest_ending(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|ending| ["yaml", "yml", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
+}
+
+pub fn is_kustomization(path: &Path) -> bool {
+    overlay::FILE_NAMES.iter().any(|name| path.ends_with(name))
+}
+
+/// Whether a walk may open a file of this name.
+pub(super) fn is_read(path: &Path) -> bool {
+    has_manifest_ending(path) || is_kustomization(path) || path.ends_with(".gitignore")
+}
+
+/// The files below a directory that `.gitignore` does not name, in an order that is the same everywhere.
+pub fn list_directory(directory: &Path, files: &Files) -> Result<Vec<PathBuf>, Diagnostic> {
+    let place = files.locate(directory);
+    let mut walker = WalkBuilder::new(&place);
+    // Inside a repository, this keeps a `.gitignore` above its top from counting.
+    walker.require_git(work_tree_of(&real_path(&place)).is_some());
+    walker.git_global(false).git_exclude(false).ignore(false).follow_links(true);
+    let mut listed = Vec::new();
     for entry in walker.build() {
         match entry {
-            Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => files.push(tidy(entry.path())),
+            Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
+                listed.push(tidy(&directory.join(entry.path().strip_prefix(&place).unwrap_or(entry.path()))));
+            }
             // A dangling link or a loop hides no manifest. An unreadable directory may.
             Err(error) if error.io_error().is_some_and(|error| error.kind() == io::ErrorKind::PermissionDenied) => {
                 return Err(io_error("walk", directory, &io::Error::other(error)));
@@ -41,71 +62,72 @@ pub fn list_directory(directory: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
             _ => {}
         }
     }
-    Ok(files)
+    listed.retain(|file| !files.is_untracked(file));
+    listed.sort();
+    Ok(listed)
 }
 
 impl Walk {
-    pub fn new(exclude: &[(PathBuf, String)]) -> Result<Walk, Diagnostic> {
+    pub fn new(exclude: &[(PathBuf, String)], files: &Files) -> Result<Walk, Diagnostic> {
         let bad = |error: ignore::Error| Diagnostic::error(Code::Config, format!("bad exclude pattern: {error}"));
         let mut patterns = Vec::new();
         for group in exclude.chunk_by(|a, b| a.0 == b.0) {
             let mut builder = GitignoreBuilder::new(".");
-            group
-                .iter()
-                .try_for_each(|(_, pattern)| builder.add_line(None, pattern.trim_start_matches("./")).map(drop))
-                .map_err(bad)?;
-            patterns.push((real_path(&group[0].0), builder.build().map_err(bad)?));
+            for (_, pattern) in group {
+                builder.add_line(None, pattern.trim_start_matches("./")).map_err(bad)?;
+            }
+            patterns.push((files.real_path(&group[0].0), builder.build().map_err(bad)?));
         }
         Ok(Walk { patterns, ..Walk::default() })
     }
 
-    pub fn apart_from(mut self, paths: &[PathBuf]) -> Walk {
-        self.apart.extend(paths.iter().map(|path| real_path(path)));
+    pub fn apart_from(mut self, paths: &[PathBuf], files: &Files) -> Walk {
+        self.apart.extend(paths.iter().map(|path| files.real_path(path)));
         self
     }
 
-    pub fn not_printing(mut self, paths: &[PathBuf]) -> Walk {
-        self.unprinted.extend(paths.iter().map(|path| real_path(path)));
+    pub fn not_printing(mut self, paths: &[PathBuf], files: &Files) -> Walk {
+        self.unprinted.extend(paths.iter().map(|path| files.real_path(path)));
         self
     }
 
-    /// Reads the manifests among the files listed under `root`.
-    pub(super) fn select(
-        &self,
-        root: &Path,
-        mut files: Vec<PathBuf>,
-        reader: &mut Reader,
-        findings: &mut Findings,
-    ) -> Vec<(PathBuf, Source)> {
-        files.sort();
-        let (real_root, patches) = (real_path(root), patches(&files, reader));
+    /// Reads the manifests below `root`.
+    pub(super) fn read(&self, root: &Path, files: &Files, findings: &mut Findings) -> Result<Found, Diagnostic> {
+        let listed = list_directory(root, files)?;
+        let tree =
+            Tree::load(listed.iter().filter(|path| is_kustomization(path)).map(|path| files.locate(path)), files);
+        let fragments = tree.fragments();
+        let real_root = files.real_path(root);
         let is_within = |places: &[PathBuf], file: &Path| {
             places.iter().any(|place| file.starts_with(place) && !real_root.starts_with(place))
         };
-        let mut read = Vec::new();
-        for path in files {
-            let has_extension = path
-                .extension()
-                .is_some_and(|ending| ["yaml", "yml", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known)));
-            let real = if has_extension { real_path(&path) } else { continue };
-            if patches.contains(&real)
-                || is_within(&self.apart, &real)
-                || self.excludes(&real)
-                || is_chart_template(&path, reader)
-            {
+
+        let mut found = Found { manifests: Vec::new(), kustomizations: Vec::new() };
+        let mut candidates = Vec::new();
+        for path in listed.into_iter().filter(|path| has_manifest_ending(path) || is_kustomization(path)) {
+            let real = files.real_path(&path);
+            if is_within(&self.apart, &real) || self.excludes(&real) || is_chart_template(&path, files) {
                 continue;
             }
-            match reader.read_file(&path) {
-                Ok(source) => read.push((path, source, is_within(&self.unprinted, &real))),
+            if is_kustomization(&path) {
+                found.kustomizations.push(path.clone());
+            }
+            // Flux's own Kustomization objects are often kept under this name too.
+            if has_manifest_ending(&path) && !fragments.contains(real.as_path()) {
+                candidates.push((path, is_within(&self.unprinted, &real)));
+            }
+        }
+        let read = candidates.into_par_iter().map(|(path, needs_workload)| {
+            let source = files.read_file(&path)?;
+            Ok(is_manifest(&source, needs_workload)?.then_some((path, source)))
+        });
+        for result in read.collect::<Vec<Result<_, Diagnostic>>>() {
+            match result {
+                Ok(manifest) => found.manifests.extend(manifest),
                 Err(fault) => findings.extend(verdict_on(fault)),
             }
         }
-        let verdicts: Vec<_> =
-            read.par_iter().map(|(_, source, needs_workload)| is_manifest(source, *needs_workload)).collect();
-        let keep = |((path, source, _), verdict): (_, Result<bool, Diagnostic>)| {
-            verdict.map_err(|fault| findings.extend(verdict_on(fault))).unwrap_or(false).then_some((path, source))
-        };
-        read.into_iter().zip(verdicts).filter_map(keep).collect()
+        Ok(found)
     }
 
     fn excludes(&self, file: &Path) -> bool {
@@ -117,26 +139,10 @@ impl Walk {
     }
 }
 
-fn is_chart_template(file: &Path, reader: &Reader) -> bool {
+fn is_chart_template(file: &Path, files: &Files) -> bool {
     file.ancestors()
         .skip(1)
-        .any(|folder| folder.ends_with("templates") && reader.exists(&folder.with_file_name("Chart.yaml")))
-}
-
-/// The files that kustomizations list as patches. They look like manifests, and are only parts of one.
-fn patches(files: &[PathBuf], reader: &mut Reader) -> HashSet<PathBuf> {
-    let mut patches = HashSet::new();
-    for file in files.iter().filter(|file| KUSTOMIZATIONS.iter().any(|name| file.ends_with(name))) {
-        let Ok(source) = reader.read_file(file) else { continue };
-        for document in source.chunks.iter().filter_map(|chunk| source.document(chunk).ok()) {
-            let listed = ["patches", "patchesStrategicMerge", "patchesJson6902"]
-                .into_iter()
-                .flat_map(|key| document.value()[key].items());
-            let paths = listed.filter_map(|patch: &Value| patch.as_str().or(patch["path"].as_str()));
-            patches.extend(paths.map(|path| real_path(&file.with_file_name(path))));
-        }
-    }
-    patches
+        .any(|folder| folder.ends_with("templates") && files.locate(&folder.with_file_name("Chart.yaml")).exists())
 }
 
 /// Whether a file holds an object for a cluster. An error if it is unreadable before that is clear.
@@ -148,7 +154,8 @@ fn is_manifest(source: &Source, needs_workload: bool) -> Result<bool, Diagnostic
         "kustomize.config.k8s.io" | "skaffold" => false,
         _ => object.value.has("metadata") || object.value.has("spec"),
     };
-    let (may_be_template, mut is_manifest) = (source.file.text.contains("{{"), false);
+    let may_be_template = source.file.text.contains("{{");
+    let mut is_manifest = false;
     for chunk in &source.chunks {
         match source.parse(chunk) {
             Ok(parsed) => is_manifest |= parsed.objects.iter().any(counts),

@@ -35,14 +35,18 @@ impl Progress {
                     bar.tick();
                 }
             }
-            bar.inspect(ProgressBar::finish_and_clear);
+            if let Some(bar) = bar {
+                bar.finish_and_clear();
+            }
         };
         Progress(thread::Builder::new().spawn(spin).ok().map(|thread| (sender, thread)))
     }
 
     /// Says what is being done now. An empty phase shows nothing.
     pub fn phase(&self, phase: &'static str) {
-        self.0.iter().for_each(|(sender, _)| _ = sender.send(phase));
+        if let Some((sender, _)) = &self.0 {
+            let _ = sender.send(phase);
+        }
     }
 }
 

@@ -57,7 +57,9 @@ impl Checker<'_> {
             }
             match expression["operator"].str() {
                 "In" | "NotIn" if values.is_empty() => self.fault(at, "In and NotIn need at least one value"),
-                "Exists" | "DoesNotExist" if !values.is_empty() => self.fault(at, "Exists and DoesNotExist take no values"),
+                "Exists" | "DoesNotExist" if !values.is_empty() => {
+                    self.fault(at, "Exists and DoesNotExist take no values")
+                }
                 "Gt" | "Lt" if values.len() != 1 => self.fault(at, "Gt and Lt take one value"),
                 "In" | "NotIn" | "Exists" | "DoesNotExist" | "Gt" | "Lt" => {}
                 _ => self.fault(at.key("operator"), "the operator must be In, NotIn, Exists, DoesNotExist, Gt or Lt"),

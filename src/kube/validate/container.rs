@@ -62,7 +62,8 @@ impl Checker<'_> {
                 self.fault(at, "this resource already has a resize policy");
             }
             if spec["restartPolicy"].str() == "Never" && policy["restartPolicy"].str() == "RestartContainer" {
-                let message = "a resize cannot restart a container of a Pod with `restartPolicy: Never`; use NotRequired";
+                let message =
+                    "a resize cannot restart a container of a Pod with `restartPolicy: Never`; use NotRequired";
                 self.fault(at.key("restartPolicy"), message);
             }
         }
@@ -133,7 +134,8 @@ impl Checker<'_> {
             let address = (host_port, port["protocol"].str_or("TCP"), port["hostIP"].str());
             if let Some(first) = taken.insert(address, container.name()) {
                 let why = if is_host_network { "; under `hostNetwork` every `containerPort` is one" } else { "" };
-                let message = format!("host port {host_port} is used by both `{first}` and `{}`{why}", container.name());
+                let message =
+                    format!("host port {host_port} is used by both `{first}` and `{}`{why}", container.name());
                 self.fault(at.key("hostPort"), message);
             }
         }

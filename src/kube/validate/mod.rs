@@ -55,7 +55,10 @@ impl<'a> Checker<'a> {
         self.affinity(&spec["affinity"], at.key("affinity"));
         self.tolerations(&spec["tolerations"], at.key("tolerations"));
         if spec["runtimeClassName"].as_str().is_some_and(|name| !names::is_dns_subdomain(name)) {
-            self.fault(at.key("runtimeClassName"), "`runtimeClassName` holds only lower-case letters, digits, `-` and `.`");
+            self.fault(
+                at.key("runtimeClassName"),
+                "`runtimeClassName` holds only lower-case letters, digits, `-` and `.`",
+            );
         }
     }
 

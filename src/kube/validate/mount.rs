@@ -31,8 +31,11 @@ impl Checker<'_> {
 
     fn volume_exists(&mut self, name: &str, at: At, volumes: &Volumes) {
         if !name.is_empty() && !volumes.0.contains_key(name) {
-            let place =
-                if self.kube_version == KubeVersion::Current { "the Pod has none" } else { "add it to the set's `spec.volumes`" };
+            let place = if self.kube_version == KubeVersion::Current {
+                "the Pod has none"
+            } else {
+                "add it to the set's `spec.volumes`"
+            };
             self.fault(at.key("name"), format!("this needs a volume named `{name}`: {place}"));
         }
     }

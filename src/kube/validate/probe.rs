@@ -14,7 +14,7 @@ impl Checker<'_> {
             ["livenessProbe", "readinessProbe", "startupProbe"].into_iter().filter(|field| container.has(field))
         {
             let probe = &container[field];
-let at = at.key(field);
+            let at = at.key(field);
             self.exactly_one(
                 probe,
                 at,
@@ -23,8 +23,8 @@ let at = at.key(field);
             );
             self.handler(probe, at);
             for timing in TIMINGS {
-self.in_range(probe, at, timing, 0..=i64::MAX);
-}
+                self.in_range(probe, at, timing, 0..=i64::MAX);
+            }
             self.in_range(probe, at, GRACE, 1..=i64::MAX);
             if field == "readinessProbe" && probe.has(GRACE) {
                 self.fault(at.key(GRACE), "a readiness probe has no grace period");
@@ -34,10 +34,10 @@ self.in_range(probe, at, timing, 0..=i64::MAX);
             }
         }
         let lifecycle = &container["lifecycle"];
-let at = at.key("lifecycle");
+        let at = at.key("lifecycle");
         for field in ["postStart", "preStop"].into_iter().filter(|field| lifecycle.has(field)) {
             let hook = &lifecycle[field];
-let at = at.key(field);
+            let at = at.key(field);
             self.exactly_one(hook, at, |_| false, "handler (exec, httpGet, tcpSocket or sleep)");
             self.handler(hook, at);
             let shortest = i64::from(self.kube_version < KubeVersion::Current);
@@ -51,12 +51,12 @@ let at = at.key(field);
         }
         for field in ["httpGet", "tcpSocket", "grpc"].into_iter().filter(|field| handler.has(field)) {
             let action = &handler[field];
-let at = at.key(field);
+            let at = at.key(field);
             if self.required(action, at, &["port"]) {
                 self.in_range(action, at, "port", 1..=65535);
                 if let Some(name) = action["port"].as_str() {
-self.port_name(name, at.key("port"));
-}
+                    self.port_name(name, at.key("port"));
+                }
             }
             self.one_of(action, at, "scheme", &["HTTP", "HTTPS"]);
             let is_token =

@@ -53,7 +53,8 @@ impl Checker<'_> {
                 self.fault(at.key("claims"), format!("`{request}` is not a valid request: {}", names::DNS_LABEL));
             }
             // Naming a claim without a request takes all of its requests.
-            let overlaps = seen.contains(&(name, "")) || (request.is_empty() && seen.iter().any(|(other, _)| *other == name));
+            let overlaps =
+                seen.contains(&(name, "")) || (request.is_empty() && seen.iter().any(|(other, _)| *other == name));
             if !seen.insert((name, request)) || overlaps {
                 self.fault(at.key("claims"), format!("the resource claim `{name}` is listed more than once"));
             }

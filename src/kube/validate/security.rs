@@ -76,7 +76,10 @@ impl Checker<'_> {
             self.fault(at.key("gmsaCredentialSpec"), "`gmsaCredentialSpec` must hold something, and at most 64 KiB");
         }
         if options["runAsUserName"].as_str().is_some_and(|account| !is_windows_account(account)) {
-            self.fault(at.key("runAsUserName"), "`runAsUserName` must be a Windows account, as `USER` or `DOMAIN\\USER`");
+            self.fault(
+                at.key("runAsUserName"),
+                "`runAsUserName` must be a Windows account, as `USER` or `DOMAIN\\USER`",
+            );
         }
     }
 
@@ -113,8 +116,9 @@ impl Checker<'_> {
 
 fn is_windows_account(account: &str) -> bool {
     let (domain, user) = account.split_once('\\').unwrap_or(("", account));
-    let is_net_bios =
-        domain.chars().count() <= 15 && !domain.starts_with('.') && !domain.contains(['/', ':', '*', '?', '"', '<', '>', '|']);
+    let is_net_bios = domain.chars().count() <= 15
+        && !domain.starts_with('.')
+        && !domain.contains(['/', ':', '*', '?', '"', '<', '>', '|']);
     let is_dns = domain.len() < 256 && domain.split('.').all(|label| names::is_dns_label(&label.to_ascii_lowercase()));
     let is_forbidden = |character: char| "\"/\\:;|=,+*?<>@[]".contains(character);
     (is_net_bios || is_dns)

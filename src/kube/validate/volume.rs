@@ -70,7 +70,10 @@ impl Checker<'_> {
                 self.fault(at.key("sizeLimit"), "`sizeLimit` must not be negative");
             }
             "secret" | "configMap" | "downwardAPI" => self.files(kind, source, at),
-            "csi" if source["driver"].str().len() > 63 || !names::is_dns_subdomain(&source["driver"].str().to_lowercase()) => {
+            "csi"
+                if source["driver"].str().len() > 63
+                    || !names::is_dns_subdomain(&source["driver"].str().to_lowercase()) =>
+            {
                 self.fault(at.key("driver"), "`driver` must be a DNS name of at most 63 characters");
             }
             "gitRepo" => self.relative_path(source, at, "directory"),
@@ -101,7 +104,9 @@ impl Checker<'_> {
         let requests = &spec["resources"]["requests"];
         let resources = at.key("resources");
         let at = resources.key("requests");
-        if self.required(requests, at, &["storage"]) && Quantity::of(&requests["storage"]).is_some_and(|size| size.nanos <= 0) {
+        if self.required(requests, at, &["storage"])
+            && Quantity::of(&requests["storage"]).is_some_and(|size| size.nanos <= 0)
+        {
             self.fault(at.key("storage"), "`storage` must be above 0");
         }
     }

@@ -1,7 +1,10 @@
 //! Works out the operations that lead from an injected object back to the original.
 
-use super::undo::{self, Address, Op};
-use crate::kube::pod;
+use std::collections::BTreeMap;
+
+use super::digest::{Digest, is_container_list};
+use super::op::{Address, Op};
+use super::undo;
 use crate::value::{Text, Value, object};
 
 /// Mappings that only hold other things. Any other mapping that injection adds is one entry, removed whole, since a
@@ -23,12 +26,14 @@ pub fn undoing(before: &Value, after: &Value) -> Vec<Op> {
 /// Keys go in byte order, so that the record does not depend on the order they are written in.
 fn in_map(before: &Value, after: &Value) -> Vec<Op> {
     let (mut ops, after) = raise_containers(before, after);
-    let (old_entries, new_entries) = (before.lookup(), after.lookup());
+    let old_entries = before.lookup();
+    let new_entries = after.lookup();
     let mut changed: Vec<_> = after.entries().iter().filter(|(key, new)| old_entries.get(key) != Some(new)).collect();
     changed.sort_by_key(|(key, _)| key);
     let mut added = Vec::new();
     for (key, new) in changed {
-        let (at, old) = (Address::Name(key.clone()), old_entries.get(key));
+        let at = Address::Name(key.clone());
+        let old = old_entries.get(key);
         match old {
             None | Some(Value::Null) if new.is_list() || (new.is_map() && PARENTS.contains(&key.as_str())) => {
                 let empty = if new.is_list() {
@@ -41,8 +46,8 @@ fn in_map(before: &Value, after: &Value) -> Vec<Op> {
                     None => Op::Replaced { at, old: Value::Null, new: new.clone() },
                 });
             }
-            None => added.push(at),
-            Some(old) => ops.push(change(at, old, new, inside(old, new, key))),
+            None => added.push(addition(at, new, key)),
+            Some(old) => ops.push(change(at, old, new, "", inside(old, new, key))),
         }
     }
     ops.extend((!added.is_empty()).then_some(Op::Added(added)));
@@ -56,37 +61,60 @@ fn in_map(before: &Value, after: &Value) -> Vec<Op> {
     ops
 }
 
-fn change(at: Address, old: &Value, new: &Value, inner: Option<Vec<Op>>) -> Op {
+fn addition(at: Address, new: &Value, field: &str) -> (Address, Option<Digest>) {
+    let digest = at.takes_digest().then(|| Digest::of(new, field));
+    (at, digest)
+}
+
+/// `list` is the field whose list holds the value, if one does.
+fn change(at: Address, old: &Value, new: &Value, list: &str, inner: Option<Vec<Op>>) -> Op {
     match inner {
-        Some(inner) => Op::Entered(at, inner),
+        Some(inner) => Op::Entered { at, digest: is_container_list(list).then(|| Digest::of_repository(new)), inner },
         None => Op::Replaced { at, old: old.clone(), new: new.clone() },
     }
 }
 
-/// Nothing if the value under `field` can only be restored whole.
+/// `None` if the value under `field` can only be restored whole.
 fn inside(old: &Value, new: &Value, field: &str) -> Option<Vec<Op>> {
     match (old, new) {
-        (Value::Map(_), Value::Map(_)) => Some(in_map(old, new)),
+        (Value::Map(_), Value::Map(_)) => (!is_container_list(field)).then(|| in_map(old, new)),
         (Value::List(a), Value::List(b)) if a.is_empty() || a.iter().chain(b.iter()).all(Value::is_map) => {
             let ops = in_list(a, b, field);
             // Repeated items cannot always be told apart by value.
             let mut undone = new.clone();
-            undo::apply(&ops, &mut undone, field, "");
+            undo::apply(&ops, &mut undone, field);
             (undone == *old).then_some(ops)
         }
         _ => None,
     }
 }
 
+/// A field, and its value.
+type Identity<'a> = (&'static str, &'a str);
+
 /// What tells an item from the others in its list. Mounts go by path, as one volume may be mounted twice.
-fn identity(item: &Value) -> Option<(&'static str, &str)> {
+fn identity(item: &Value) -> Option<Identity<'_>> {
     ["mountPath", "name", "key"].into_iter().find_map(|field| Some((field, item[field].as_str()?)))
 }
 
+fn positions_by_identity(items: &[Value]) -> BTreeMap<Option<Identity<'_>>, Vec<usize>> {
+    let mut positions: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    for (position, item) in items.iter().enumerate() {
+        positions.entry(identity(item)).or_default().push(position);
+    }
+    positions
+}
+
 fn in_list(before: &[Value], after: &[Value], field: &str) -> Vec<Op> {
+    let old_identities = positions_by_identity(before);
+    let new_identities = positions_by_identity(after);
     let address = |item: &Value| {
-        let is_unique = |list: &[Value]| list.iter().filter(|other| identity(other) == identity(item)).count() <= 1;
-        match identity(item).filter(|_| is_unique(before) && is_unique(after)) {
+        let is_unique = |id: &Identity| {
+            [&old_identities, &new_identities]
+                .iter()
+                .all(|all| all.get(&Some(*id)).is_none_or(|found| found.len() == 1))
+        };
+        match identity(item).filter(is_unique) {
             Some(("name", name)) => Address::Name(name.into()),
             Some((field, value)) => Address::Field(field.into(), value.into()),
             None => Address::Value(item.clone()),
@@ -95,22 +123,25 @@ fn in_list(before: &[Value], after: &[Value], field: &str) -> Vec<Op> {
     // For each item after, the item before that it continues: an equal one, or else one of the same identity.
     let mut sources: Vec<Option<usize>> = vec![None; after.len()];
     let mut is_continued = vec![false; before.len()];
-    let tests: [fn(&Value, &Value) -> bool; 2] =
-        [|a, b| a == b, |a, b| identity(a).is_some() && identity(a) == identity(b)];
-    for continues in tests {
+    for must_be_equal in [true, false] {
         for (new, source) in after.iter().zip(&mut sources).filter(|(_, source)| source.is_none()) {
-            *source = (0..before.len()).find(|&old| !is_continued[old] && continues(&before[old], new));
-            source.inspect(|&old| is_continued[old] = true);
+            let continues = |old: usize| if must_be_equal { before[old] == *new } else { identity(new).is_some() };
+            let namesakes = old_identities.get(&identity(new)).into_iter().flatten();
+            *source = namesakes.copied().find(|old| !is_continued[*old] && continues(*old));
+            if let Some(old) = source {
+                is_continued[*old] = true;
+            }
         }
     }
 
     let pairs = || after.iter().zip(&sources);
-    let added: Vec<Address> = pairs().filter(|(_, source)| source.is_none()).map(|(new, _)| address(new)).collect();
+    let added: Vec<_> =
+        pairs().filter(|(_, source)| source.is_none()).map(|(new, _)| addition(address(new), new, field)).collect();
     let mut ops = Vec::from_iter((!added.is_empty()).then_some(Op::Added(added)));
     for (new, old) in
         pairs().filter_map(|(new, source)| Some((new, &before[(*source)?]))).filter(|(new, old)| new != old)
     {
-        ops.push(change(address(new), old, new, pod::CONTAINER_LISTS.contains(&field).then(|| in_map(old, new))));
+        ops.push(change(address(new), old, new, field, is_container_list(field).then(|| in_map(old, new))));
     }
     for (position, old) in before.iter().enumerate().filter(|(position, _)| !is_continued[*position]) {
         ops.push(Op::Removed {
@@ -134,6 +165,6 @@ fn raise_containers(before: &Value, after: &Value) -> (Vec<Op>, Value) {
         previous = Some(name.into());
     }
     let mut raised = after.clone();
-    undo::apply(&ops, &mut raised, "", "");
+    undo::apply(&ops, &mut raised, "");
     (ops, raised)
 }

@@ -1,15 +1,17 @@
 //! The record as JSON. Every format that was ever released must stay readable.
 
-use sha2::{Digest, Sha256};
+use sha2::{Digest as _, Sha256};
 
 use super::Layer;
-use super::undo::{Address, Op};
+use super::digest::{Digest, is_container_list};
+use super::op::{Address, Op};
 use crate::kube::names;
 use crate::render::{DEFAULT_OWNER, PolicyName};
 use crate::value::{Text, Value, object};
 use crate::yaml::spelling_diff::Hunk;
 
 const VERSION: i64 = 1;
+const DIGEST_DIGITS: usize = 6;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -49,13 +51,16 @@ fn each<T>(list: &Value, read: impl Fn(&Value) -> Option<T>) -> Option<Vec<T>> {
 
 fn write_layer(layer: &Layer) -> Value {
     let hunk = |hunk: &Hunk| {
-        let (pieces, occurrence) = (hunk.pieces as i64, hunk.occurrence as i64);
+        let pieces = hunk.pieces as i64;
+        let occurrence = hunk.occurrence as i64;
         Value::from(vec![i64::from(hunk.digest).into(), pieces.into(), occurrence.into(), hunk.text.as_str().into()])
     };
     let mut written = object! {
         "owner" => if layer.owner == DEFAULT_OWNER { "" } else { &layer.owner },
         "policies" => layer.policies.iter().map(|policy| Value::from(policy.to_string())).collect::<Value>(),
         "undo" => layer.undo.iter().map(write_op).collect::<Value>(),
+        "digests" => write_digests(&layer.undo),
+        "needed" => layer.needed.iter().cloned().map(Value::Str).collect::<Value>(),
         "text" => layer.text.iter().map(hunk).collect::<Value>(),
     };
     written.entries_mut().retain(|(_, member)| !member.is_zero());
@@ -72,21 +77,66 @@ fn read_layer(layer: &Value) -> Option<Layer> {
         }),
         _ => None,
     };
+    let mut undo = each(&layer["undo"], read_op)?;
+    if let Some(digests) = layer["digests"].as_str() {
+        let mut digests = digests.as_bytes().chunks(DIGEST_DIGITS);
+        read_digests(&mut undo, "", &mut digests)?;
+    }
     Some(Layer {
         owner: layer["owner"].str_or(DEFAULT_OWNER).into(),
         policies: each(&layer["policies"], |policy| PolicyName::parse(policy.as_str()?))?,
-        undo: each(&layer["undo"], read_op)?,
+        undo,
+        needed: each(&layer["needed"], |name| name.as_str().map(Text::from))?,
         text: each(&layer["text"], hunk)?,
     })
+}
+
+/// All digests as one string, in the order of their operations. The first release passes over that member.
+fn write_digests(ops: &[Op]) -> String {
+    let hex = |digest: &Option<Digest>| digest.map_or(String::new(), |Digest(bits)| format!("{bits:0DIGEST_DIGITS$x}"));
+    let mut digits = String::new();
+    for op in ops {
+        match op {
+            Op::Entered { digest, inner, .. } => digits.extend([hex(digest), write_digests(inner)]),
+            Op::Created { inner, .. } => digits += &write_digests(inner),
+            Op::Added(additions) => digits.extend(additions.iter().map(|(_, digest)| hex(digest))),
+            Op::Replaced { .. } | Op::Removed { .. } | Op::Lowered { .. } => {}
+        }
+    }
+    digits
+}
+
+/// `ops` are about what is found under `field`.
+fn read_digests(ops: &mut [Op], field: &str, digests: &mut std::slice::Chunks<u8>) -> Option<()> {
+    let next = |digests: &mut std::slice::Chunks<u8>| {
+        Some(Digest(u32::from_str_radix(str::from_utf8(digests.next()?).ok()?, 16).ok()?))
+    };
+    for op in ops {
+        match op {
+            Op::Entered { digest, inner, .. } if is_container_list(field) => {
+                *digest = Some(next(digests)?);
+                read_digests(inner, "", digests)?;
+            }
+            Op::Entered { at, inner, .. } => read_digests(inner, at.name(), digests)?,
+            Op::Created { key, inner, .. } => read_digests(inner, key, digests)?,
+            Op::Added(additions) => {
+                for (_, digest) in additions.iter_mut().filter(|(at, _)| at.takes_digest()) {
+                    *digest = Some(next(digests)?);
+                }
+            }
+            Op::Replaced { .. } | Op::Removed { .. } | Op::Lowered { .. } => {}
+        }
+    }
+    Some(())
 }
 
 fn write_op(op: &Op) -> Value {
     let name = |name: &Text| Value::Str(name.clone());
     let nested = |first: Value, inner: &[Op]| std::iter::once(first).chain(inner.iter().map(write_op)).collect();
     let (verb, arguments): (&str, Vec<Value>) = match op {
-        Op::Entered(at, inner) => ("in", nested(write_address(at), inner)),
+        Op::Entered { at, inner, .. } => ("in", nested(write_address(at), inner)),
         Op::Created { key, was_null, inner } => (if *was_null { "fill" } else { "new" }, nested(name(key), inner)),
-        Op::Added(addresses) => ("add", addresses.iter().map(write_address).collect()),
+        Op::Added(additions) => ("add", additions.iter().map(|(at, _)| write_address(at)).collect()),
         Op::Replaced { at, old, new } => ("set", vec![write_address(at), old.clone(), new.clone()]),
         Op::Removed { at, old, after } => {
             ("cut", vec![write_address(at), old.clone(), after.as_ref().map(write_address).unwrap_or_default()])
@@ -100,11 +150,13 @@ fn read_op(op: &Value) -> Option<Op> {
     let ops = |inner: &[Value]| inner.iter().map(read_op).collect::<Option<Vec<Op>>>();
     let (verb, arguments) = op.items().split_first()?;
     Some(match (verb.str(), arguments) {
-        ("in", [at, inner @ ..]) => Op::Entered(read_address(at)?, ops(inner)?),
+        ("in", [at, inner @ ..]) => Op::Entered { at: read_address(at)?, digest: None, inner: ops(inner)? },
         (verb @ ("new" | "fill"), [Value::Str(key), inner @ ..]) => {
             Op::Created { key: key.clone(), was_null: verb == "fill", inner: ops(inner)? }
         }
-        ("add", addresses) => Op::Added(addresses.iter().map(read_address).collect::<Option<_>>()?),
+        ("add", addresses) => {
+            Op::Added(addresses.iter().map(|at| Some((read_address(at)?, None))).collect::<Option<_>>()?)
+        }
         ("set", [at, old, new]) => Op::Replaced { at: read_address(at)?, old: old.clone(), new: new.clone() },
         ("cut", [at, old, after]) => {
             Op::Removed { at: read_address(at)?, old: old.clone(), after: read_address(after) }

@@ -1,20 +1,26 @@
 //! The injection record: one annotation that says how to undo each owner's injection. `docs/record.md` has the format.
 
 mod diff;
+mod digest;
 mod format;
+mod op;
 mod undo;
+pub mod volumes;
 
+use digest::Digest;
+pub use digest::{are_stored_alike, is_bookkeeping};
 #[cfg(any(test, fuzzing))]
 pub use format::seal;
-use undo::Op;
+use op::Op;
+pub use undo::{Edit, EditKind};
 
 use super::PolicyName;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::kube::pod;
-use crate::value::{Path, Value};
+use crate::value::{Path, Text, Value};
 use crate::yaml::spelling_diff::Hunk;
 
-const ANNOTATION: &str = "podgraft.dev/record";
+pub const ANNOTATION: &str = "podgraft.dev/record";
 
 /// Prefixes of the annotations that kustomize and Helm add for the length of a build.
 const HOST_ANNOTATIONS: [&str; 7] = [
@@ -40,6 +46,8 @@ pub struct Layer {
     /// A PodDecoration is in the namespace of the object that carries the record.
     pub policies: Vec<PolicyName>,
     undo: Vec<Op>,
+    /// The injected volumes that the source mounts, and so lacks once it is undone.
+    pub needed: Vec<Text>,
     /// How the undone values were written.
     pub text: Vec<Hunk>,
 }
@@ -49,12 +57,49 @@ impl Layer {
         let mut recorded = rendered.clone();
         pod::annotate(&mut recorded, ANNOTATION, pod::annotations(base)[ANNOTATION].str());
         let undo = diff::undoing(&without_host_annotations(base), &without_host_annotations(&recorded));
-        Layer { owner: owner.into(), policies, undo, text: Vec::new() }
+        Layer { owner: owner.into(), policies, undo, needed: Vec::new(), text: Vec::new() }
     }
 
-    /// Whether the two record the same change of values.
-    pub fn undoes_as(&self, other: &Layer) -> bool {
-        self.policies == other.policies && self.undo == other.undo
+    /// The first release wrote none.
+    pub fn has_digests(&self) -> bool {
+        op::any(&self.undo, &|op| match op {
+            Op::Entered { digest, .. } => digest.is_some(),
+            Op::Added(additions) => additions.iter().any(|(_, digest)| digest.is_some()),
+            Op::Created { .. } | Op::Replaced { .. } | Op::Removed { .. } | Op::Lowered { .. } => false,
+        })
+    }
+}
+
+/// An object with its top layer taken off.
+pub struct Undone {
+    pub value: Value,
+    pub layer: Layer,
+    pub edits: Vec<Edit>,
+}
+
+impl Edit {
+    pub fn of_container(path: Path, now: &Value) -> Edit {
+        Edit { path, kind: EditKind::Changed { now: now.clone(), digest: Digest::of(now, "containers") } }
+    }
+
+    /// Whether the edit is gone once the undone object gets this new injection, or none.
+    pub fn is_lost_under(&self, next: Option<&Layer>) -> bool {
+        let ops = next.map_or(&[][..], |layer| &layer.undo);
+        let adds = |test: &dyn Fn(&op::Address, Option<Digest>) -> bool| {
+            op::any(
+                ops,
+                &|op| matches!(op, Op::Added(additions) if additions.iter().any(|(at, digest)| test(at, *digest))),
+            )
+        };
+        match &self.kind {
+            // The policy may have been given the same edit.
+            EditKind::Changed { digest, .. } => !adds(&|_, written| written == Some(*digest)),
+            EditKind::Deleted(address) => adds(&|at, _| at == address),
+            EditKind::Overwritten(address) => {
+                op::any(ops, &|op| matches!(op, Op::Replaced { at, .. } if at == address))
+            }
+            EditKind::Ambiguous | EditKind::Renamed => true,
+        }
     }
 }
 
@@ -87,7 +132,7 @@ impl Record {
     }
 
     /// Takes off the top layer, which must be `owner`'s, and gives the object as it was before.
-    pub fn undo(&mut self, object: &Value, owner: &str) -> Result<(Value, Layer), Diagnostic> {
+    pub fn undo(&mut self, object: &Value, owner: &str) -> Result<Undone, Diagnostic> {
         let Some(layer) = self.layers.pop_if(|layer| layer.owner == owner) else {
             let top = self.layers.last().map_or("", |layer| &layer.owner);
             let message = format!(
@@ -97,13 +142,13 @@ impl Record {
             return Err(Diagnostic::error(Code::BuriedLayer, message).at(Record::path()).hint(hint));
         };
         let mut value = object.clone();
-        undo::apply(&layer.undo, &mut value, "", "");
+        let edits = undo::apply(&layer.undo, &mut value, "");
         if self.layers.is_empty() {
             remove(&mut value);
         } else {
             pod::annotate(&mut value, ANNOTATION, format::write(self.layers.iter()));
         }
-        Ok((value, layer))
+        Ok(Undone { value, layer, edits })
     }
 
     /// The object, carrying these layers and one more.
@@ -112,6 +157,16 @@ impl Record {
         pod::annotate(&mut value, ANNOTATION, format::write(self.layers.iter().chain([top])));
         value
     }
+}
+
+/// The object as it was before any injection. `None` if it has no record that can be read.
+pub fn without_injections(object: &Value) -> Option<Value> {
+    let mut record = Record::read(object).ok()?;
+    let mut source = None;
+    while let Some(owner) = record.layers.last().map(|layer| layer.owner.clone()) {
+        source = Some(record.undo(source.as_ref().unwrap_or(object), &owner).ok()?.value);
+    }
+    source
 }
 
 /// Removes the record without undoing anything.

@@ -1,124 +1,224 @@
-//! The operations that undo an injection. They address entries by name or value, never by position, and do nothing
-//! where a user has since changed what they refer to.
+//! Undoes an injection, takes nothing that is the user's, and notes where the user has edited what was injected.
 
+use super::digest::{self, Digest, is_container_list};
+use super::op::{Address, Op};
 use crate::kube::defaults;
-use crate::value::{Text, Value};
+use crate::value::{At, Path, Value};
 
-/// An entry of a mapping or an item of a list.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Address {
-    /// A mapping's key, or the `name` of a list item.
-    Name(Text),
-    /// The list item whose field has this string.
-    Field(Text, Text),
-    /// The last list item with this value.
-    Value(Value),
+/// Something that is no longer as the injection left it.
+#[derive(Clone, Debug)]
+pub struct Edit {
+    pub path: Path,
+    pub kind: EditKind,
 }
 
-/// Each is named for what the injection did.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Op {
-    /// Changed something inside.
-    Entered(Address, Vec<Op>),
-    /// Created a parent, where there was nothing or a null. It goes again only if it is then empty.
-    Created {
-        key: Text,
-        was_null: bool,
-        inner: Vec<Op>,
-    },
-    Added(Vec<Address>),
-    Replaced {
-        at: Address,
-        old: Value,
-        new: Value,
-    },
-    Removed {
-        at: Address,
-        old: Value,
-        after: Option<Address>,
-    },
-    /// Moved a container to `initContainers`, from after the one named.
-    Lowered {
-        name: Text,
-        after: Option<Text>,
-    },
+#[derive(Clone, Debug)]
+pub enum EditKind {
+    /// An injected entry now holds this. Undoing took it all the same.
+    Changed { now: Value, digest: Digest },
+    /// An injected entry is gone.
+    Deleted(Address),
+    /// A value that the injection replaced has been replaced again. Undoing left it.
+    Overwritten(Address),
+    /// Several entries could be the injected one. Undoing left them all.
+    Ambiguous,
+    /// The container that was injected into is gone, and another holds such entries. Undoing left them.
+    Renamed,
 }
 
-/// `value` is found under `field` inside `parent`, which tells which defaults a cluster may have added to it.
-pub fn apply(ops: &[Op], value: &mut Value, field: &str, parent: &str) {
-    for op in ops {
-        let place = Place { field, parent };
-        match op {
-            Op::Entered(at, inner) => {
-                if let Some((child, field, parent)) = place.child(value, at) {
-                    apply(inner, child, field, parent);
-                }
-            }
-            Op::Created { key, was_null, inner } => {
-                let Some(child) = value.get_mut(key) else { continue };
-                apply(inner, child, key, field);
-                match (child.has_children(), was_null) {
-                    (true, _) => {}
-                    (false, true) => *child = Value::Null,
-                    (false, false) => _ = value.remove(key),
-                }
-            }
-            Op::Added(addresses) => addresses.iter().for_each(|at| _ = place.take(value, at)),
-            Op::Replaced { at, old, new } => {
-                if let Some((child, ..)) =
-                    place.child(value, at).filter(|(now, f, p)| defaults::are_alike(now, new, f, p))
-                {
-                    *child = old.clone();
-                }
-            }
-            Op::Removed { at, old, after } => {
-                if matches!(at, Address::Value(_)) || place.find(value, at).is_none() {
-                    place.insert(value, at, old.clone(), after.as_ref());
-                }
-            }
-            Op::Lowered { name, after } => {
-                let at = Address::Name(name.clone());
-                if let Some(container) = value.get_mut("initContainers").and_then(|list| place.take(list, &at)) {
-                    place.insert(value.at("containers"), &at, container, after.clone().map(Address::Name).as_ref());
-                }
-            }
-        }
-    }
+/// Gives the edits that it met.
+pub fn apply(ops: &[Op], value: &mut Value, field: &str) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    Place { field, parent: "", at: At::Root }.undo(ops, value, &mut edits);
+    edits
 }
 
+/// A mapping or list that is found under `field` inside `parent`, which tells the defaults that a cluster adds to it.
 #[derive(Clone, Copy)]
 struct Place<'a> {
     field: &'a str,
     parent: &'a str,
+    at: At<'a>,
 }
 
-impl<'a> Place<'a> {
-    fn find(self, value: &Value, at: &Address) -> Option<usize> {
-        let last = |is_it: &dyn Fn(&Value) -> bool| value.items().iter().rposition(is_it);
-        match at {
-            Address::Name(key) if value.is_map() => value.entries().iter().position(|(name, _)| name == key),
-            Address::Name(name) => last(&|item| item.name() == name),
-            Address::Field(field, wanted) => last(&|item| item[field].str() == wanted),
-            Address::Value(wanted) => last(&|item| item == wanted)
-                .or_else(|| last(&|item| defaults::are_alike(item, wanted, self.field, self.parent))),
+impl Place<'_> {
+    fn undo(&self, ops: &[Op], value: &mut Value, edits: &mut Vec<Edit>) {
+        for op in ops {
+            match op {
+                Op::Entered { at, digest, inner } => {
+                    let position = self.find(value, at).or_else(|| self.renamed(ops, inner, *digest, value, edits));
+                    if let Some(position) = position {
+                        self.inside(value, at).undo(inner, child_mut(value, position), edits);
+                    }
+                }
+                Op::Created { key, was_null, inner } => {
+                    let place = Place { field: key, parent: self.field, at: self.at.key(key) };
+                    let Some(child) = value.get_mut(key) else {
+                        place.undo(inner, &mut Value::Null, edits);
+                        continue;
+                    };
+                    place.undo(inner, child, edits);
+                    if !child.has_children() {
+                        if *was_null { *child = Value::Null } else { _ = value.remove(key) }
+                    }
+                }
+                Op::Added(additions) => {
+                    for (at, digest) in additions {
+                        self.take_added(value, at, *digest, edits);
+                    }
+                }
+                Op::Replaced { at, old, new } => match self.find_written(value, at, new) {
+                    Some(position) => *child_mut(value, position) = old.clone(),
+                    None if at.takes_digest() => edits.push(self.edit(value, at, EditKind::Overwritten(at.clone()))),
+                    None => {}
+                },
+                Op::Removed { at, old, after } => self.put_back(value, at, old, after.as_ref()),
+                Op::Lowered { name, after } => {
+                    let at = Address::Name(name.clone());
+                    if let Some(position) = self.find(&value["initContainers"], &at) {
+                        let container = take(value.at("initContainers"), position);
+                        self.insert(value.at("containers"), &at, container, after.clone().map(Address::Name).as_ref());
+                    }
+                }
+            }
         }
     }
 
-    /// With the field and parent that it is found under.
-    fn child<'v>(self, value: &'v mut Value, at: &'a Address) -> Option<(&'v mut Value, &'a str, &'a str)> {
-        let position = self.find(value, at)?;
-        Some(match at {
-            Address::Name(key) if value.is_map() => (&mut value.entries_mut()[position].1, key, self.field),
-            _ => (&mut value.items_mut()[position], self.field, self.parent),
+    fn take_added(&self, value: &mut Value, at: &Address, written: Option<Digest>, edits: &mut Vec<Edit>) {
+        let candidates = self.candidates(value, at);
+        let digest = |position: usize| Digest::of(child(value, position), self.inside(value, at).field);
+        let intact = candidates.iter().copied().rfind(|position| written == Some(digest(*position)));
+        // Tolerations may share a key, so one with other content is another toleration rather than an edit.
+        let is_unique = !matches!(at, Address::Field(field, _) if field == "key");
+        let position = match (candidates.as_slice(), written) {
+            _ if intact.is_some() => intact,
+            ([], None) => None,
+            ([.., last], _) if matches!(at, Address::Value(_)) => Some(*last),
+            ([only], None) => Some(*only),
+            ([_, _, ..], _) if is_unique || written.is_none() => {
+                edits.push(self.edit(value, at, EditKind::Ambiguous));
+                None
+            }
+            (_, _) => {
+                let renamed =
+                    || (0..value.items().len()).rfind(|p| is_container_list(self.field) && written == Some(digest(*p)));
+                let edited = candidates.first().copied().filter(|_| is_unique).or_else(renamed);
+                let kind = match edited {
+                    // A renamed container has its old digest, which must not count as the policy agreeing with it.
+                    Some(position) => EditKind::Changed {
+                        now: child(value, position).clone(),
+                        digest: if candidates.is_empty() { Digest(u32::MAX) } else { digest(position) },
+                    },
+                    None => EditKind::Deleted(at.clone()),
+                };
+                edits.push(self.edit(value, at, kind));
+                edited
+            }
+        };
+        if let Some(position) = position {
+            take(value, position);
+        }
+    }
+
+    /// The container that was injected into, if it has another name now.
+    fn renamed(
+        &self,
+        siblings: &[Op],
+        inner: &[Op],
+        digest: Option<Digest>,
+        list: &Value,
+        edits: &mut Vec<Edit>,
+    ) -> Option<usize> {
+        let is_recorded =
+            |name: &str| siblings.iter().any(|op| matches!(op, Op::Entered { at, .. } if at.name() == name));
+        let mut suspects = Vec::new();
+        for (position, container) in list.items().iter().enumerate().filter(|_| is_container_list(self.field)) {
+            if !is_recorded(container.name()) && self.holds_any(inner, container) {
+                if digest == Some(Digest::of_repository(container)) {
+                    return Some(position);
+                }
+                suspects.push(Edit { path: self.at.named(container.name()).into(), kind: EditKind::Renamed });
+            }
+        }
+        edits.extend(suspects);
+        None
+    }
+
+    /// Whether the value has anything that these operations wrote.
+    fn holds_any(&self, ops: &[Op], value: &Value) -> bool {
+        ops.iter().any(|op| match op {
+            Op::Entered { at, inner, .. } => self
+                .find(value, at)
+                .is_some_and(|position| self.inside(value, at).holds_any(inner, child(value, position))),
+            Op::Created { key, inner, .. } => {
+                Place { field: key, parent: self.field, at: self.at }.holds_any(inner, &value[key])
+            }
+            Op::Added(additions) => additions.iter().any(|(at, _)| self.find(value, at).is_some()),
+            Op::Replaced { at, new, .. } => self.find_written(value, at, new).is_some(),
+            Op::Removed { .. } | Op::Lowered { .. } => false,
         })
     }
 
-    fn take(self, value: &mut Value, at: &Address) -> Option<Value> {
-        let position = self.find(value, at)?;
-        Some(if value.is_map() { value.entries_mut().remove(position).1 } else { value.items_mut().remove(position) })
+    /// What the user has put in its place since stays. What a cluster has filled in does not.
+    fn put_back(&self, value: &mut Value, at: &Address, old: &Value, after: Option<&Address>) {
+        let is_taken = match at {
+            Address::Value(_) => false,
+            Address::Field(field, _) if field == "key" => value.items().contains(old),
+            Address::Name(key) if value.get(key).is_some() && digest::is_filler(value, key) => {
+                return value.set(key, old.clone());
+            }
+            Address::Name(_) | Address::Field(..) => self.find(value, at).is_some(),
+        };
+        if !is_taken {
+            self.insert(value, at, old.clone(), after);
+        }
     }
 
-    fn insert(self, value: &mut Value, at: &Address, new: Value, after: Option<&Address>) {
+    fn candidates(&self, value: &Value, at: &Address) -> Vec<usize> {
+        let items = value.items();
+        let all = |is_it: &dyn Fn(&Value) -> bool| {
+            Vec::from_iter((0..items.len()).filter(|position| is_it(&items[*position])))
+        };
+        match at {
+            Address::Name(key) if value.is_map() => {
+                Vec::from_iter(value.entries().iter().position(|(name, _)| name == key))
+            }
+            Address::Name(name) => all(&|item| item.name() == name),
+            Address::Field(field, wanted) => all(&|item| item[field].str() == wanted),
+            Address::Value(wanted) if items.contains(wanted) => all(&|item| item == wanted),
+            Address::Value(wanted) => all(&|item| defaults::are_alike(item, wanted, self.field, self.parent)),
+        }
+    }
+
+    fn find(&self, value: &Value, at: &Address) -> Option<usize> {
+        self.candidates(value, at).pop()
+    }
+
+    /// The entry that still holds what the injection wrote.
+    fn find_written(&self, value: &Value, at: &Address, written: &Value) -> Option<usize> {
+        let Place { field, parent, .. } = self.inside(value, at);
+        self.candidates(value, at)
+            .into_iter()
+            .rfind(|position| defaults::are_alike(child(value, *position), written, field, parent))
+    }
+
+    fn inside<'a>(&'a self, value: &Value, at: &'a Address) -> Place<'a> {
+        match at {
+            Address::Name(key) if value.is_map() => Place { field: key, parent: self.field, at: self.at.key(key) },
+            Address::Name(name) => Place { at: self.at.named(name), ..*self },
+            Address::Field(..) | Address::Value(_) => *self,
+        }
+    }
+
+    fn edit(&self, value: &Value, at: &Address, kind: EditKind) -> Edit {
+        let path = match (at, self.find(value, at)) {
+            (Address::Field(..) | Address::Value(_), Some(position)) => self.at.index(position).into(),
+            _ => self.inside(value, at).at.into(),
+        };
+        Edit { path, kind }
+    }
+
+    fn insert(&self, value: &mut Value, at: &Address, new: Value, after: Option<&Address>) {
         let end = value.items().len() + value.entries().len();
         let position = after.map_or(0, |after| self.find(value, after).map_or(end, |found| found + 1));
         match (&*value, at) {
@@ -127,4 +227,16 @@ impl<'a> Place<'a> {
             _ => {}
         }
     }
+}
+
+fn child(value: &Value, position: usize) -> &Value {
+    if value.is_map() { &value.entries()[position].1 } else { &value.items()[position] }
+}
+
+fn child_mut(value: &mut Value, position: usize) -> &mut Value {
+    if value.is_map() { &mut value.entries_mut()[position].1 } else { &mut value.items_mut()[position] }
+}
+
+fn take(value: &mut Value, position: usize) -> Value {
+    if value.is_map() { value.entries_mut().remove(position).1 } else { value.items_mut().remove(position) }
 }

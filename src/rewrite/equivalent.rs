@@ -1,0 +1,30 @@
+//! Whether a file that an earlier release rendered is still right, although this one would write other bytes.
+
+use super::{Destination, uninject};
+use crate::diagnostic::Findings;
+use crate::manifest::{Object, Source};
+use crate::render::Options;
+use crate::render::record::{self, Record};
+
+/// It is if it holds the same objects, records aside, and if undoing it gives the same text.
+pub fn is_earlier_rendering(old: &[u8], new: &[u8]) -> bool {
+    let (Ok(old), Ok(new)) = (Source::from_bytes("", old.into()), Source::from_bytes("", new.into())) else {
+        return false;
+    };
+    let is_same = |(mut old, mut new): (Object, Object)| {
+        let policies =
+            |record: Record| Vec::from_iter(record.layers.into_iter().map(|layer| (layer.owner, layer.policies)));
+        let (Ok(earlier), Ok(fresh)) = (Record::read(&old.value), Record::read(&new.value)) else { return false };
+        if earlier.layers.iter().all(|layer| !layer.has_digests()) && policies(earlier) == policies(fresh) {
+            record::remove(&mut old.value);
+            record::remove(&mut new.value);
+        }
+        old.value == new.value
+    };
+    if !old.file.text.contains(record::ANNOTATION) || !old.readable_objects().zip(new.readable_objects()).all(is_same) {
+        return false;
+    }
+    let mut findings = Findings::new();
+    let undone = uninject(&[old, new], None, &Options::default(), Destination::STREAM, &mut findings);
+    undone[0].bytes() == undone[1].bytes() && !crate::diagnostic::has_errors(&findings)
+}
