@@ -17,8 +17,8 @@ pub fn lawful(manifest: impl AsRef<[u8]>, policies: &str, flags: &str) -> String
     let undone = sandbox.pipe("uninject", &once.bytes).exits(0);
     assert!(undone.bytes == manifest.as_ref(), "undone as:\n{}", undone.stdout);
     assert_eq!(
-        sandbox.pipe("inject --prune -p q.yaml", &once.bytes).ok(),
-        sandbox.pipe("inject -p q.yaml", &manifest).ok()
+        sandbox.pipe(&format!("inject --prune -p q.yaml {flags}"), &once.bytes).ok(),
+        sandbox.pipe(&format!("inject -p q.yaml {flags}"), &manifest).ok()
     );
     once.stdout
 }

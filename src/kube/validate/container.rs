@@ -74,9 +74,6 @@ impl Checker<'_> {
         if container.has("restartPolicy") && !is_native && self.kube_version < KubeVersion::Current {
             self.fault(at.key("restartPolicy"), "`restartPolicy` may only be `Always`, and only on an init container");
         }
-        if container.has("restartPolicy") && !is_native {
-            self.gated(at.key("restartPolicy"), "this `restartPolicy`", "ContainerRestartRules");
-        }
         if is_init && self.kube_version < KubeVersion::Current && container["resizePolicy"].has_children() {
             self.fault(at.key("resizePolicy"), "an init container cannot have a `resizePolicy`");
         }

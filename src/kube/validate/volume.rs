@@ -80,7 +80,6 @@ impl Checker<'_> {
             "image" => {
                 self.required(source, at, &["reference"]);
                 self.one_of(source, at, "pullPolicy", &["Always", "IfNotPresent", "Never"]);
-                self.gated(at, "an image volume", "ImageVolume");
             }
             "projected" => self.projections(&source["sources"], at.key("sources")),
             "ephemeral" => self.claim(&source["volumeClaimTemplate"], at.key("volumeClaimTemplate")),
