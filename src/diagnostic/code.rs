@@ -90,6 +90,10 @@ codes! {
     InitOrder = "init-order",
     TransferSource = "transfer-source",
     UnreachableKind = "unreachable-kind",
+    InvalidOverride = "invalid-override",
+    UnusedOverride = "unused-override",
+    CanaryShare = "canary-share",
+    SplitConflict = "split-conflict",
 
     // Ordering.
     InvalidPriority = "invalid-priority",

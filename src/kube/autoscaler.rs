@@ -13,6 +13,7 @@ pub struct Autoscaler {
     /// Its kind and name.
     label: String,
     pub target: ScaleTarget,
+    pub min_replicas: usize,
     /// The resources whose utilisation over the whole Pod it follows.
     resources: Vec<Text>,
 }
@@ -29,6 +30,8 @@ pub struct ScaleTarget {
 #[serde(default, rename_all = "camelCase")]
 struct Spec {
     scale_target_ref: ScaleTarget,
+    #[serde(alias = "minReplicaCount")]
+    min_replicas: Value,
     metrics: Vec<Metric>,
     /// In autoscaling/v1.
     #[serde(rename = "targetCPUUtilizationPercentage")]
@@ -97,11 +100,12 @@ impl Autoscaler {
         if kind == "HorizontalPodAutoscaler" && (!has_metrics || !spec.target_cpu_utilization_percentage.is_null()) {
             resources.push("cpu".into());
         }
+        let min_replicas = spec.min_replicas.decode().unwrap_or(1);
         let mut target = spec.scale_target_ref;
         if target.kind.is_empty() {
             target.kind = "Deployment".into();
         }
-        Ok(Autoscaler { label: format!("{kind} {}", object["metadata"].name()), target, resources })
+        Ok(Autoscaler { label: format!("{kind} {}", object["metadata"].name()), target, min_replicas, resources })
     }
 
     /// A warning for each container that hides a utilisation that could be computed before.

@@ -4,17 +4,18 @@ use std::collections::HashSet;
 
 use super::engine::{BAKED_LABEL, selects};
 use super::implied::ImpliedLabels;
+use super::overrides::{Injected, Overrides};
 use super::reasons::{Applied, Report};
 use super::select::{Candidate, ChosenDecoration};
 use super::target::{Stage, Target};
-use super::{Engine, PolicyId, RevisionReason, foresee, lint, order, shape, verify};
+use super::{Engine, PolicyId, PolicyKind, foresee, lint, order, shape, split, standalone, verify};
 use crate::decoration::{self, stamp};
 use crate::diagnostic::{self, Diagnostic, Findings};
 use crate::kube::{pod, references};
 use crate::manifest::Kind;
 use crate::manifest::operators::{self, ContainerRule};
 use crate::sidecarset::{self, Injection};
-use crate::value::{At, Path, Value, differences};
+use crate::value::{At, Path, Step, Text, Value, differences};
 
 /// One Pod on its way through admission.
 struct Admission<'a> {
@@ -22,6 +23,7 @@ struct Admission<'a> {
     target: &'a Target<'a>,
     original: &'a Value,
     implied: ImpliedLabels,
+    injected: Vec<Injected<'a>>,
     report: Report,
     findings: &'a mut Findings,
 }
@@ -32,8 +34,15 @@ impl Engine<'_> {
         self.usage.workload.mark();
         let original = pod.clone();
         let implied = self.implied_labels(pod, target, findings);
-        let mut admission =
-            Admission { engine: self, target, original: &original, implied, report: Report::default(), findings };
+        let mut admission = Admission {
+            engine: self,
+            target,
+            original: &original,
+            implied,
+            injected: Vec::new(),
+            report: Report::default(),
+            findings,
+        };
         let outcome = admission.apply_all(pod);
         let Admission { report, implied, .. } = admission;
         let is_changed = *pod != original;
@@ -51,6 +60,12 @@ impl Engine<'_> {
             self.check(&original, pod, target, is_changed, findings);
         }
         lint::result(&original, pod, target, &report, self.options, findings);
+        if self.options.standalone {
+            findings.retain(|finding| !standalone::is_about_upstreams_injection(finding));
+        }
+        if self.options.splits {
+            self.note_canary_name(target, &report);
+        }
         if self.options.keeps_policies {
             self.note_rematches(&implied.over(pod), &report);
         }
@@ -65,6 +80,16 @@ impl Engine<'_> {
             if is_changed && !diagnostic::has_errors(findings) {
                 foresee::all(&before, &after, target, self.policies, self.options, findings);
             }
+        }
+    }
+
+    fn note_canary_name(&self, target: &Target, report: &Report) {
+        let workload = target.template.workload;
+        if report.split.is_some() {
+            self.usage.canary_names().split.insert(workload.id.resolved(target.namespace));
+        }
+        if let Some(other) = split::namesake_of(workload) {
+            self.usage.canary_names().taken.insert(other.resolved(target.namespace), workload.subject.clone());
         }
     }
 
@@ -84,6 +109,7 @@ impl Admission<'_> {
         let options = self.engine.options;
         self.decorate(pod)?;
         self.add_sidecars(pod)?;
+        self.apply_overrides(pod)?;
         if !self.report.applied.is_empty() {
             self.rename_references(pod);
             if self.target.stage == Stage::Bake {
@@ -93,7 +119,40 @@ impl Admission<'_> {
                 }
             }
         }
-        order::apply(pod, self.original, self.target, options, self.findings)
+        order::apply(pod, self.original, self.target, options, self.findings)?;
+        if options.standalone {
+            self.leave_out_bookkeeping(pod);
+        }
+        Ok(())
+    }
+
+    fn apply_overrides(&mut self, pod: &mut Value) -> Result<(), Diagnostic> {
+        let Admission { engine, target, .. } = *self;
+        let expects_all = !target.is_layered && target.template.role.is_empty();
+        for overrides in Overrides::of(target.template).iter().filter(|_| !engine.is_idle()) {
+            if engine.options.honours_overrides {
+                self.report.overrides.extend(overrides.apply(pod, &self.injected, expects_all, self.findings)?);
+            } else if !self.injected.is_empty() {
+                self.findings.push(overrides.ignored());
+            }
+        }
+        Ok(())
+    }
+
+    fn leave_out_bookkeeping(&mut self, pod: &mut Value) {
+        if *pod == *self.original {
+            return;
+        }
+        let of_sets = self.injected.iter().filter(|container| container.policy.kind() == PolicyKind::SidecarSet);
+        let sidecars = of_sets.flat_map(|container| &container.in_pod).map(Text::as_str).collect();
+        standalone::strip(pod, self.original, &sidecars);
+        standalone::keep_default_container(pod, self.original);
+        let is_undone = |path: &Path| {
+            path.0.first() == Some(&Step::Key("metadata".into())) && path.read(pod) == path.read(self.original)
+        };
+        for applied in &mut self.report.applied {
+            applied.changes.retain(|change| !is_undone(&change.path));
+        }
     }
 
     fn decorate(&mut self, pod: &mut Value) -> Result<(), Diagnostic> {
@@ -103,6 +162,18 @@ impl Admission<'_> {
         let mut stamps = Vec::new();
         for ChosenDecoration { decoration, revision, why } in chosen {
             let before = engine.explains.then(|| pod.clone());
+            // A decoration's init container loses to one of its name that is there already.
+            let init = revision.template["initContainers"].items().iter();
+            let init = init.filter(|container| pod["spec"]["initContainers"].named(container.name()).is_none());
+            for name in init.chain(revision.template["containers"].items()).map(Value::name) {
+                let policy = PolicyId::of_decoration(decoration);
+                self.injected.push(Injected {
+                    name,
+                    in_pod: vec![name.into()],
+                    policy,
+                    policy_object: &decoration.object,
+                });
+            }
             decoration::apply(pod, original, revision, engine.options.dialect, self.findings)?;
             stamps.push((decoration.name.clone(), revision.name.clone()));
             self.report.applied.push(Applied {
@@ -132,7 +203,14 @@ impl Admission<'_> {
         }
         let claims = target.template.claims();
         let gates = &engine.options.gates;
-        for &(injection, choice) in &chosen {
+        for &(injection, why) in &chosen {
+            for sidecar in injection.revision.sidecars() {
+                let name = sidecar.name();
+                let in_pod =
+                    if sidecar.is_hot() { sidecarset::twins(name).map(Text::from).into() } else { vec![name.into()] };
+                let policy = PolicyId::of_set(injection.set);
+                self.injected.push(Injected { name, in_pod, policy, policy_object: &injection.set.object });
+            }
             let mut changes = Vec::new();
             if engine.explains {
                 // A failure shows below, when all the sets are injected together.
@@ -144,7 +222,7 @@ impl Admission<'_> {
             self.report.applied.push(Applied {
                 policy: PolicyId::of_set(injection.set),
                 revision: injection.revision.name.clone(),
-                why: RevisionReason::Set(choice),
+                why,
                 unit: target.unit(),
                 changes,
             });

@@ -2,7 +2,10 @@
 
 use super::Engine;
 use super::engine::BAKED_LABEL;
-use crate::diagnostic::{Code, Diagnostic, Findings};
+use super::usage::Share;
+use crate::diagnostic::{Code, Diagnostic, Findings, counted};
+use crate::kube::IntOrPercent;
+use crate::sidecarset::Partition;
 
 impl Engine<'_> {
     pub fn closing_findings(&self) -> Findings {
@@ -35,13 +38,46 @@ impl Engine<'_> {
                 let hint = "`podgraft explain` says which requirement each one fails";
                 warn(Code::NoMatch, "this policy matches no workload", hint);
             }
-            if policy.usage.matches_its_result.is_marked() && self.policies.in_input.contains(&policy.id) {
+            if policy.usage.matches_its_result.is_marked()
+                && self.policies.in_input.contains(&policy.id)
+                && !self.options.standalone
+            {
                 let message = "this policy is baked in and also printed, so a cluster would inject it twice";
                 let hint =
                     format!("drop --keep-policies, or use --mark and select on `{BAKED_LABEL}` with DoesNotExist");
                 warn(Code::BakedAndKept, message, &hint);
             }
         }
+        findings.extend(self.share_notes());
+        let names = self.usage.canary_names();
+        for (_, own) in names.taken.iter().filter(|(deployment, _)| names.split.contains(deployment)) {
+            let finding = Diagnostic::error(Code::SplitConflict, "--split needs this name for a canary");
+            findings.push(finding.hint("rename this Deployment, or opt the other out").about(own));
+        }
         findings
+    }
+
+    /// A template's replicas all get one revision, so a few large workloads can make the share far from the partition.
+    fn share_notes(&self) -> Findings {
+        let mut notes = Findings::new();
+        for (chooser, Share { latest, pods }) in self.achieved_shares().into_iter().filter(|(_, share)| share.pods > 0)
+        {
+            let reached = 100.0 * latest as f64 / pods as f64;
+            let message = format!(
+                "SidecarSet {} has its latest revision on {latest} of {} ({reached:.0}%)",
+                chooser.set.name,
+                counted(pods, "Pod")
+            );
+            let mut note = Diagnostic::note(Code::CanaryShare, message);
+            if let Partition::Valid(IntOrPercent::Percent(held)) = chooser.set.update.partition {
+                let wanted = 100usize.saturating_sub(held);
+                note.message += &format!("; its partition asks for {wanted}%");
+                if !self.options.splits && (reached - wanted as f64).abs() > 10.0 {
+                    note = note.hint("a workload's replicas move together; --split divides a Deployment's");
+                }
+            }
+            notes.push(note);
+        }
+        notes
     }
 }

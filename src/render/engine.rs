@@ -77,11 +77,9 @@ impl<'a> Engine<'a> {
         }
         let reports = dry_run(self);
         for chooser in self.sets.iter_mut().filter(|chooser| chooser.has_quota()) {
-            let choice = |applied: &Applied| match applied.why {
-                RevisionReason::Set(choice) => {
-                    (*applied.policy.name() == chooser.set.name && applied.unit == Unit::Pod).then_some(choice)
-                }
-                RevisionReason::PresentDecoration | RevisionReason::HeldDecoration => None,
+            let choice = |applied: &Applied| {
+                let RevisionReason::Set(choice) = applied.why else { return None };
+                (*applied.policy.name() == chooser.set.name && applied.unit == Unit::Pod).then_some(choice)
             };
             let choices: Vec<Choice> = reports.iter().flat_map(|report| &report.applied).filter_map(choice).collect();
             chooser.settle_quota(&choices);

@@ -2,6 +2,7 @@
 
 mod admit;
 mod bake;
+mod canary;
 mod closing;
 mod create;
 mod draw;
@@ -12,6 +13,7 @@ mod foresee;
 mod implied;
 mod lint;
 mod order;
+mod overrides;
 mod placement;
 mod policies;
 mod policy_id;
@@ -21,6 +23,8 @@ mod reasons;
 pub mod record;
 mod select;
 mod shape;
+mod split;
+mod standalone;
 mod surroundings;
 mod target;
 mod usage;
@@ -30,9 +34,12 @@ pub use bake::{Baked, encrypted};
 pub use create::{check_pod_count, creates_pods, replicas};
 pub use engine::Engine;
 pub use explain::Explained;
+pub use overrides::{ANNOTATION as OVERRIDE_ANNOTATION, Override};
 pub use policies::{Policies, Role, is_consumed};
 pub use policy_id::{PolicyId, PolicyKind, PolicyName};
 pub use reasons::{Applied, Report, RevisionReason, Skip};
+pub use split::is_canary;
+pub use surroundings::Surroundings;
 pub use verify::faults_added;
 
 use crate::diagnostic::Code;
@@ -58,6 +65,14 @@ pub struct Options {
     /// Whether to label baked templates.
     pub marks: bool,
     pub keeps_policies: bool,
+    /// Whether no Kruise or Kuperator will see the output.
+    pub standalone: bool,
+    /// Whether to write the injection record.
+    pub records: bool,
+    /// Whether a canary divides a Deployment's replicas.
+    pub splits: bool,
+    /// False where the engine stands for a cluster's own controllers, which know no overrides.
+    pub honours_overrides: bool,
     pub kinds: Vec<CustomKind>,
     /// The level for Pods whose Namespace is not in the input, or names none.
     pub pod_security: Option<pod_security::Level>,
@@ -78,6 +93,10 @@ impl Default for Options {
             prunes: false,
             marks: false,
             keeps_policies: false,
+            standalone: false,
+            records: true,
+            splits: false,
+            honours_overrides: true,
             kinds: Vec::new(),
             pod_security: None,
             allowed: Vec::new(),

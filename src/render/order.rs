@@ -37,7 +37,7 @@ pub(super) fn apply(
         }
         findings.extend(warning);
     }
-    if target.stage == Stage::Create { launch::add_barrier(pod) } else { Ok(()) }
+    if target.stage == Stage::Create && !options.standalone { launch::add_barrier(pod) } else { Ok(()) }
 }
 
 /// A priority that does not parse refuses a Pod under Kruise. Baking refuses it only if a policy is the cause.

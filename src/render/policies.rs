@@ -7,7 +7,7 @@ use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use super::surroundings::{self, Surroundings};
-use super::{Options, PolicyId, PolicyKind, PolicyName, policy_lint};
+use super::{Options, PolicyId, PolicyKind, PolicyName, policy_lint, standalone};
 use crate::decoration::{self, Decoration};
 use crate::diagnostic::{self, Code, Diagnostic, Findings, Subject};
 use crate::kube::pod;
@@ -116,6 +116,7 @@ impl Policies {
         if sidecarset::is_sidecarset(id) || decoration::is_decoration(id) {
             let mut found = Findings::new();
             self.add_policy(object, role, options, &mut found);
+            drop_if_standalone(&mut found, options);
             // Nobody can act on a warning about an older copy.
             findings.extend(found.into_iter().filter(|finding| role != Role::History || finding.is_error()));
         } else if sidecarset::Revision::is_stored_in(object) {
@@ -233,9 +234,11 @@ impl Policies {
         for (position, set) in sets.iter().enumerate() {
             let names = contestable_names(set);
             if position >= standing.len() {
-                let before = findings.len();
-                sidecarset::admit(set, &cluster, findings);
-                let is_sound = !diagnostic::has_errors(&findings[before..]);
+                let mut found = Findings::new();
+                sidecarset::admit(set, &cluster, &mut found);
+                drop_if_standalone(&mut found, options);
+                let is_sound = !diagnostic::has_errors(&found);
+                findings.extend(found);
                 let rivals: BTreeSet<&usize> = names.iter().filter_map(|name| holders.get(name)).flatten().collect();
                 for &rival in rivals {
                     sidecarset::check_conflicts(set, &sets[rival], findings);
@@ -245,12 +248,16 @@ impl Policies {
                 }
                 policy_lint::notes(set, findings);
             }
-            for name in names {
+            // Without Kruise, two sets that do meet in one Pod are caught there.
+            for name in names.into_iter().filter(|_| !options.standalone) {
                 holders.entry(name).or_default().push(position);
             }
         }
         for decoration in &self.decorations {
-            decoration::admit(decoration, dialect, findings);
+            let mut found = Findings::new();
+            decoration::admit(decoration, dialect, &mut found);
+            drop_if_standalone(&mut found, options);
+            findings.extend(found);
         }
         drop_echoes(findings);
     }
@@ -273,6 +280,12 @@ impl Policies {
     /// The Namespaces, history and whitelist alone.
     pub fn without_policies(&self) -> Policies {
         Policies { sets: Vec::new(), decorations: Vec::new(), ..self.clone() }
+    }
+}
+
+fn drop_if_standalone(findings: &mut Findings, options: &Options) {
+    if options.standalone {
+        findings.retain(|finding| !standalone::is_about_upstreams_admission(finding));
     }
 }
 

@@ -3,6 +3,8 @@
 use std::fmt;
 
 use super::PolicyId;
+use super::overrides::Override;
+use super::split::Split;
 use crate::sidecarset::{Choice, Unit};
 use crate::value::{Difference, Text};
 
@@ -13,6 +15,8 @@ pub struct Report {
     pub applied: Vec<Applied>,
     /// Filled only by an engine that explains.
     pub skipped: Vec<(PolicyId, Skip)>,
+    pub overrides: Vec<Override>,
+    pub split: Option<Split>,
 }
 
 pub struct Applied {
@@ -27,8 +31,26 @@ pub struct Applied {
 #[derive(Clone, Copy)]
 pub enum RevisionReason {
     Set(Choice),
+    /// Under `--split`, `latest` of a Deployment's `replicas` get the latest revision.
+    Split {
+        latest: usize,
+        replicas: usize,
+        draw: f64,
+    },
+    /// This is the second Deployment of a split.
+    Canary,
     PresentDecoration,
     HeldDecoration,
+}
+
+impl RevisionReason {
+    pub fn draw(self) -> Option<f64> {
+        match self {
+            RevisionReason::Set(choice) => choice.draw(),
+            RevisionReason::Split { draw, .. } => Some(draw),
+            RevisionReason::Canary | RevisionReason::PresentDecoration | RevisionReason::HeldDecoration => None,
+        }
+    }
 }
 
 pub enum Skip {
@@ -106,6 +128,10 @@ impl fmt::Display for RevisionReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             RevisionReason::Set(choice) => choice.fmt(f),
+            RevisionReason::Split { latest, replicas, draw } => {
+                write!(f, "its draw {draw:.4} gives {latest} of its {replicas} replicas the latest revision")
+            }
+            RevisionReason::Canary => f.write_str("the latest, as this Deployment is its canary"),
             RevisionReason::PresentDecoration => f.write_str("the present revision"),
             RevisionReason::HeldDecoration => {
                 f.write_str("the current revision, as the rolling selector misses this Pod")

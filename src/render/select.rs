@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use super::draw::draw;
 use super::engine::selects;
 use super::reasons::{Report, Skip};
 use super::target::Target;
@@ -11,7 +10,7 @@ use crate::decoration::{self, Decoration};
 use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::kube::{Dialect, Selector, pod};
 use crate::manifest::Kind;
-use crate::sidecarset::{self, Choice, Injection, SidecarSet};
+use crate::sidecarset::{self, Injection, SidecarSet};
 use crate::value::{Text, Value};
 
 /// A Pod as selectors see it.
@@ -142,7 +141,7 @@ impl Engine<'_> {
         candidate: &Candidate,
         report: &mut Report,
         findings: &mut Findings,
-    ) -> Result<Vec<(Injection<'_>, Choice)>, Diagnostic> {
+    ) -> Result<Vec<(Injection<'_>, RevisionReason)>, Diagnostic> {
         let Candidate { pod, labels, target } = *candidate;
         let is_opted_out = target.is_opted_out();
         let is_finished = pod::is_finished(pod);
@@ -162,23 +161,26 @@ impl Engine<'_> {
                 self.skip_set(report, set, || Skip::Paused);
             } else {
                 usage.matched.mark();
-                let (revision, choice) =
-                    chooser.choose(labels, target.unit(), || draw(self.options.seed, &set.name, target.id))?;
-                matching.push((Injection { set, revision }, choice));
+                matching.push(chooser);
             }
         }
 
         let mut canary_of: HashMap<&Text, &Text> = HashMap::new();
-        for (Injection { set, .. }, _) in &matching {
+        for set in matching.iter().map(|chooser| &chooser.set) {
             if let Some(base) = &set.base {
                 canary_of.entry(base).or_insert(&set.name);
             }
         }
         let mut chosen = Vec::with_capacity(matching.len());
-        for (injection, choice) in matching {
-            match canary_of.get(&injection.set.name) {
-                Some(&canary) => self.skip_set(report, injection.set, || Skip::Canary(canary.clone())),
-                None => chosen.push((injection, choice)),
+        for chooser in matching {
+            let set = &chooser.set;
+            if let Some(&canary) = canary_of.get(&set.name) {
+                // Kruise resolves a set's revision before it knows of the canary, and a failure refuses the Pod.
+                chooser.choose(labels, target.unit(), || 0.0)?;
+                self.skip_set(report, set, || Skip::Canary(canary.clone()));
+            } else {
+                let (revision, why) = self.choose_revision(chooser, labels, target, report)?;
+                chosen.push((Injection { set, revision }, why));
             }
         }
         if !chosen.is_empty() {

@@ -22,6 +22,9 @@ use crate::value::{At, Value};
 /// The most that an object's annotations may hold, keys included.
 pub const ANNOTATION_BYTES: usize = 256 << 10;
 
+/// The hint of a policy's fault that the Pod which it goes into may not have.
+pub const JUDGED_WITHOUT_POD: &str = "Kruise judges a set's containers without the Pod; --standalone judges them in it";
+
 pub struct Checker<'a> {
     findings: &'a mut Findings,
     kube_version: KubeVersion,
@@ -41,6 +44,12 @@ impl<'a> Checker<'a> {
 
     pub fn fault(&mut self, at: At, message: impl Into<String>) {
         self.findings.push(Diagnostic::error(self.code, message).at(at));
+    }
+
+    /// A fault that depends on the rest of the Pod.
+    fn fault_in_pod(&mut self, at: At, message: impl Into<String>) {
+        let finding = Diagnostic::error(self.code, message).at(at);
+        self.findings.push(if self.code == Code::InvalidPolicy { finding.hint(JUDGED_WITHOUT_POD) } else { finding });
     }
 
     /// All of a Pod that a policy can add or upset. `claims` are volumes that its controller adds.

@@ -36,7 +36,7 @@ impl Checker<'_> {
             } else {
                 "add it to the set's `spec.volumes`"
             };
-            self.fault(at.key("name"), format!("this needs a volume named `{name}`: {place}"));
+            self.fault_in_pod(at.key("name"), format!("this needs a volume named `{name}`: {place}"));
         }
     }
 

@@ -41,7 +41,13 @@ impl Checker<'_> {
             self.exactly_one(hook, at, |_| false, "handler (exec, httpGet, tcpSocket or sleep)");
             self.handler(hook, at);
             let shortest = i64::from(self.kube_version < KubeVersion::Current);
-            self.in_range(&hook["sleep"], at.key("sleep"), "seconds", shortest..=spec[GRACE].int().unwrap_or(30));
+            let sleep = at.key("sleep");
+            self.in_range(&hook["sleep"], sleep, "seconds", shortest..=i64::MAX);
+            let grace = spec[GRACE].int().unwrap_or(30);
+            if hook["sleep"]["seconds"].int() > Some(grace) {
+                let message = format!("a hook cannot sleep longer than the Pod's grace period of {grace} seconds");
+                self.fault_in_pod(sleep.key("seconds"), message);
+            }
         }
     }
 

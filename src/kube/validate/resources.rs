@@ -47,7 +47,7 @@ impl Checker<'_> {
             let name = claim.name();
             let request = claim["request"].str();
             if spec["resourceClaims"].named(name).is_none() {
-                self.fault(at.key("claims"), format!("the Pod has no resource claim named `{name}`"));
+                self.fault_in_pod(at.key("claims"), format!("the Pod has no resource claim named `{name}`"));
             }
             if !request.is_empty() && !names::is_dns_label(request) {
                 self.fault(at.key("claims"), format!("`{request}` is not a valid request: {}", names::DNS_LABEL));

@@ -28,7 +28,7 @@ impl Checker<'_> {
         self.in_range(context, at, "runAsGroup", 0..=i32::MAX.into());
         self.one_of(context, at, "procMount", &["Default", "Unmasked"]);
         if context["procMount"].str() == "Unmasked" && spec["hostUsers"] != false.into() {
-            self.fault(at.key("procMount"), "`procMount: Unmasked` needs a Pod with `hostUsers: false`");
+            self.fault_in_pod(at.key("procMount"), "`procMount: Unmasked` needs a Pod with `hostUsers: false`");
         }
         let is_admin = context["capabilities"]["add"].items().iter().any(|name| name.str() == "CAP_SYS_ADMIN");
         if context["allowPrivilegeEscalation"] == false.into() && (context["privileged"].is_true() || is_admin) {
@@ -108,7 +108,7 @@ impl Checker<'_> {
                 };
                 let message =
                     format!("`securityContext.windowsOptions.hostProcess` of `{}` {problem}", container.name());
-                self.fault(self.item(&list, index, container).key("securityContext"), message);
+                self.fault_in_pod(self.item(&list, index, container).key("securityContext"), message);
             }
         }
     }
