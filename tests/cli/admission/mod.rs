@@ -3,7 +3,10 @@
 mod api_server;
 mod guards;
 mod operators;
+mod overrides;
 mod quiet;
+mod split;
+mod standalone;
 mod subsets;
 mod validation;
 
