@@ -111,7 +111,7 @@ _podgraft() {
             return 0
             ;;
         podgraft__subcmd__diff)
-            opts="-f -k -p -n -q -h --filename --kustomize --kustomize-arg --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
+            opts="-f -k -p -n -q -h --filename --kustomize --kustomize-arg --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --standalone --no-record --split --strict --allow --diagnostics --log-file --color --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -245,7 +245,7 @@ _podgraft() {
             return 0
             ;;
         podgraft__subcmd__explain)
-            opts="-w -o -f -k -p -n -q -h --workload --output --filename --kustomize --kustomize-arg --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
+            opts="-w -o -f -k -p -n -q -h --workload --output --filename --kustomize --kustomize-arg --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --standalone --no-record --split --strict --allow --diagnostics --log-file --color --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -549,7 +549,7 @@ _podgraft() {
             return 0
             ;;
         podgraft__subcmd__inject)
-            opts="-i -o -f -k -p -n -q -h --in-place --output-dir --check --keep-policies --plan --output --from --from-rev --deletions --model --filename --kustomize --kustomize-arg --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
+            opts="-i -o -f -k -p -n -q -h --in-place --output-dir --check --keep-policies --plan --output --from --from-rev --deletions --model --filename --kustomize --kustomize-arg --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --standalone --no-record --split --strict --allow --diagnostics --log-file --color --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -725,7 +725,7 @@ _podgraft() {
             return 0
             ;;
         podgraft__subcmd__plan)
-            opts="-o -f -k -p -n -q -h --output --fail-on --details --from --from-rev --deletions --model --filename --kustomize --kustomize-arg --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
+            opts="-o -f -k -p -n -q -h --output --fail-on --details --from --from-rev --deletions --model --filename --kustomize --kustomize-arg --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --standalone --no-record --split --strict --allow --diagnostics --log-file --color --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -883,7 +883,7 @@ _podgraft() {
             return 0
             ;;
         podgraft__subcmd__pods)
-            opts="-o -f -k -p -n -q -h --output --filename --kustomize --kustomize-arg --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
+            opts="-o -f -k -p -n -q -h --output --filename --kustomize --kustomize-arg --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --standalone --no-record --split --strict --allow --diagnostics --log-file --color --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1025,7 +1025,7 @@ _podgraft() {
             return 0
             ;;
         podgraft__subcmd__revision)
-            opts="-o -f -k -p -n -q -h --save --output --filename --kustomize --kustomize-arg --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
+            opts="-o -f -k -p -n -q -h --save --output --filename --kustomize --kustomize-arg --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --standalone --no-record --split --strict --allow --diagnostics --log-file --color --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1174,7 +1174,7 @@ _podgraft() {
             return 0
             ;;
         podgraft__subcmd__uninject)
-            opts="-i -o -f -k -p -n -q -h --in-place --output --filename --kustomize --kustomize-arg --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
+            opts="-i -o -f -k -p -n -q -h --in-place --output --filename --kustomize --kustomize-arg --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --standalone --no-record --split --strict --allow --diagnostics --log-file --color --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1316,7 +1316,7 @@ _podgraft() {
             return 0
             ;;
         podgraft__subcmd__validate)
-            opts="-o -f -k -p -n -q -h --output --filename --kustomize --kustomize-arg --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --strict --allow --diagnostics --log-file --color --quiet --help"
+            opts="-o -f -k -p -n -q -h --output --filename --kustomize --kustomize-arg --policy --history --exclude --config --seed --namespace --ordering --as-released --kruise-version --workloads --pod-security --feature-gates --no-verify --prune --owner --mark --standalone --no-record --split --strict --allow --diagnostics --log-file --color --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

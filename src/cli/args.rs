@@ -253,6 +253,15 @@ pub struct Shared {
     /// Label injected templates podgraft.dev/baked, so that a live policy can leave them out
     #[arg(long, help_heading = "Injection")]
     pub mark: bool,
+    /// No Kruise or Kuperator will see the output, so leave out their bookkeeping
+    #[arg(long, help_heading = "Injection")]
+    pub standalone: bool,
+    /// Leave out the record, for output that is never read back
+    #[arg(long, help_heading = "Injection")]
+    pub no_record: bool,
+    /// Divide a Deployment's replicas between a canary's revisions, with a second Deployment
+    #[arg(long, help_heading = "Injection")]
+    pub split: bool,
 
     /// Treat warnings as errors
     #[arg(long, help_heading = "Diagnostics")]

@@ -72,6 +72,9 @@ pub struct Spec {
     pub prune: bool,
     pub owner: Option<String>,
     pub mark: bool,
+    pub standalone: bool,
+    pub no_record: bool,
+    pub split: bool,
     #[serde(alias = "keep-policies")]
     pub keep_policies: bool,
     pub strict: bool,

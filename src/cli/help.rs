@@ -20,13 +20,26 @@ fn without_effect(command: &str) -> &'static [&'static str] {
             "pod_security",
             "prune",
             "mark",
+            "standalone",
+            "no_record",
+            "split",
         ],
-        "revision" => {
-            &["seed", "ordering", "workloads", "feature_gates", "pod_security", "no_verify", "prune", "owner", "mark"]
-        }
-        "pods" => &["mark"],
+        "revision" => &[
+            "seed",
+            "ordering",
+            "workloads",
+            "feature_gates",
+            "pod_security",
+            "no_verify",
+            "prune",
+            "owner",
+            "mark",
+            "no_record",
+            "split",
+        ],
+        "pods" => &["mark", "no_record", "split"],
         // These two always show what the given policies alone would do.
-        "explain" | "validate" => &["prune"],
+        "explain" | "validate" => &["prune", "no_record"],
         _ => &[],
     }
 }

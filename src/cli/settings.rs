@@ -181,17 +181,27 @@ fn options(all_flags: &Flags, Config { spec, .. }: &Config, owner: Option<&str>,
         }
     }
 
+    let standalone = flags.standalone || spec.standalone;
+    let is_as_released = flags.as_released || spec.as_released;
+    if standalone && is_as_released {
+        let message = "--standalone is for clusters without Kruise, and --as-released does what Kruise does";
+        findings.push(Diagnostic::error(Code::Usage, message).hint("drop one of them, from the flags or the settings"));
+    }
+
     let allowed = spec.allow.as_slice().iter().filter_map(|code| code.parse().ok());
     Options {
         seed: flags.seed.or(spec.seed).unwrap_or(defaults.seed),
         namespace,
         ordering: flags.ordering.or(spec.ordering).unwrap_or(defaults.ordering),
-        dialect: Dialect::new(flags.as_released || spec.as_released, flags.kruise_version.or(spec.kruise_version)),
+        dialect: Dialect::new(is_as_released, flags.kruise_version.or(spec.kruise_version)),
         gates,
         verifies: !(flags.no_verify || spec.no_verify),
         owner: owner.map_or(defaults.owner, String::from),
         prunes: flags.prune || spec.prune,
         marks: flags.mark || spec.mark,
+        standalone,
+        records: !(flags.no_record || spec.no_record),
+        splits: flags.split || spec.split,
         keeps_policies: all_flags.keep_policies || spec.keep_policies,
         kinds,
         pod_security: flags.pod_security.or(spec.pod_security),
