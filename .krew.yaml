@@ -1,4 +1,4 @@
-# The release workflow fills in the variables, and attaches the result to the release as podgraft.yaml.
+# The release workflow fills in the variables, and attaches the result to the release as podgraft-krew.yaml.
 apiVersion: krew.googlecontainertools.github.com/v1alpha2
 kind: Plugin
 metadata:

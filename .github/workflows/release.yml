@@ -58,7 +58,7 @@ jobs:
             platform=$(basename "${file#podgraft-}" .tar.gz)
             export "SHA256_${platform//-/_}=$sum"
           done <SHA256SUMS
-          envsubst <../.krew.yaml | tail -n +2 >podgraft.yaml
+          envsubst <../.krew.yaml | tail -n +2 >podgraft-krew.yaml
       - run: gh release create "$GITHUB_REF_NAME" dist/* --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}

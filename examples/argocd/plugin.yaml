@@ -5,7 +5,6 @@ metadata:
   name: podgraft
 spec:
   generate:
-    command: [bash, -c]
+    command: [sh, -c]
     args:
-      # Without pipefail, a failed build would look like an application with no resources.
-      - set -o pipefail; kustomize build . | podgraft inject --strict -n "$ARGOCD_APP_NAMESPACE"
+      - podgraft inject -k . --allow no-match --strict -n "$ARGOCD_APP_NAMESPACE"

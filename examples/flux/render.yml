@@ -1,4 +1,5 @@
 # A GitHub Actions workflow: renders on each push, and commits the result to a branch that Flux follows.
+# podgraft.yaml lists the overlays, as in ../overlays.
 name: render
 on:
   push:
@@ -18,7 +19,7 @@ jobs:
       - run: cargo install --locked --git "$PODGRAFT_REPOSITORY" podgraft
         env:
           PODGRAFT_REPOSITORY: ${{ vars.PODGRAFT_REPOSITORY }}
-      - run: podgraft inject --strict --output-dir rendered/apps
+      - run: podgraft inject --strict --output-dir rendered
       - working-directory: rendered
         run: |
           git add --all

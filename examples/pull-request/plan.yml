@@ -1,4 +1,4 @@
-# A GitHub Actions workflow: posts the plan on each pull request. Copy plan.sh to .github/ beside it.
+# A GitHub Actions workflow: posts the plan on each pull request. podgraft.yaml lists the overlays, as in ../overlays.
 name: plan
 on: pull_request
 permissions:
@@ -14,7 +14,7 @@ jobs:
       - run: cargo install --locked --git "$PODGRAFT_REPOSITORY" podgraft
         env:
           PODGRAFT_REPOSITORY: ${{ vars.PODGRAFT_REPOSITORY }}
-      - run: .github/plan.sh "origin/$GITHUB_BASE_REF" HEAD overlays/production >plan.md
+      - run: podgraft plan --from-rev "origin/$GITHUB_BASE_REF" --model rendered -o markdown >plan.md
       - run: gh pr comment "$NUMBER" --body-file plan.md --edit-last --create-if-none
         env:
           GH_TOKEN: ${{ github.token }}

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::value::RawValue;
 
 use super::object::{Id, Object, Reach, objects_in};
-use super::unreadable::{not_an_object, unreadable};
+use super::unreadable::{is_ellipsis, not_an_object, unreadable};
 use crate::diagnostic::{Code, Diagnostic, SourceFile};
 use crate::value::{Path, Value, object};
 use crate::yaml::{self, Chunk, Document, Encoding, Syntax};
@@ -73,6 +73,18 @@ impl Source {
             object.reach = self.reach.get(&object.id).unwrap_or(&self.default_reach).clone();
         }
         Ok(Parsed { document, objects })
+    }
+
+    /// The warning for the text from `offset` in a document, which has ended before it.
+    pub fn ignored_text(&self, chunk: &Chunk, offset: usize) -> Diagnostic {
+        let hint = if self.text(chunk)[..offset].lines().any(is_ellipsis) {
+            "the dots above stand for fields that an example left out, and to YAML they end the document; delete them"
+        } else {
+            "start a new document with a `---` line"
+        };
+        let finding =
+            Diagnostic::warning(Code::IgnoredText, "kubectl ignores this text, as the document before it has ended");
+        finding.hint(hint).at_offset(&self.file, chunk.body.start + offset)
     }
 
     /// The objects in the documents that can be read, for a pass that leaves faults to another.

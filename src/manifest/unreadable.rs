@@ -54,7 +54,7 @@ const CAUSES: [Cause; 6] = [
 ];
 
 /// Three dots alone at the start of a line are YAML's own mark for the end of a document.
-fn is_ellipsis(line: &str) -> bool {
+pub fn is_ellipsis(line: &str) -> bool {
     let content = line.trim_matches([' ', '-']);
     line.trim_end() != "..."
         && content.starts_with(['.', '…'])

@@ -24,7 +24,7 @@ pub struct Resource {
     /// As written.
     pub id: Id,
     pub value: Value,
-    /// `None` if it is not and will not be injected, or once it has met a conflict.
+    /// `None` if it is not and will not be injected.
     rewritten: Option<Value>,
     /// Without earlier injections, which is what patches are written for. `None` if there are none, or once a patch has
     /// shown that it counts on them.
@@ -175,7 +175,7 @@ impl<'a> Builder<'a> {
                         operation.fails_on(new)
                             && [resource.baseline(), &resource.value].iter().any(|old| !operation.fails_on(old))
                     }) {
-                        self.report(resource, step, format!("{what} would fail its test on {}", resource.id));
+                        self.report(step, format!("{what} would fail its test on {}", resource.id));
                     }
                     self.change(resource, step, &what, |object| operation.apply(object));
                 }
@@ -215,17 +215,17 @@ impl<'a> Builder<'a> {
 
     fn replace(&mut self, replacement: &Replacement, step: &Step, resources: &mut [Resource]) {
         let is_source =
-            |resource: &&mut Resource| replacement.source.as_ref().is_some_and(|source| source.selects(resource));
-        let source = resources.iter_mut().find(is_source);
-        let new = replacement.read(source.as_ref().map(|source| &source.value));
-        let meant = source.as_ref().and_then(|source| replacement.find(source.baseline()));
+            |resource: &&Resource| replacement.source.as_ref().is_some_and(|source| source.selects(resource));
+        let source = resources.iter().find(is_source);
+        let new = replacement.read(source.map(|source| &source.value));
+        let meant = source.and_then(|source| replacement.find(source.baseline()));
         if let Some(source) = source
             && source.rewritten.as_ref().is_some_and(|rewritten| {
                 replacement.find(rewritten) != meant.clone().or_else(|| replacement.find(&source.value))
             })
         {
             let message = format!("`{}` would read another value from {}", replacement.source_path(), source.id);
-            self.report(source, step, message);
+            self.report(step, message);
         }
         for resource in resources {
             for (path, write) in replacement.writes(resource, &new) {
@@ -257,13 +257,12 @@ impl<'a> Builder<'a> {
                 format!("{what} removes the volume `{volume}`, which injection mounts in {id}")
             }
         };
-        self.report(resource, step, message);
+        self.report(step, message);
     }
 
-    fn report(&mut self, resource: &mut Resource, step: &Step, message: String) {
+    fn report(&mut self, step: &Step, message: String) {
         let finding = Diagnostic::error(Code::OverlayConflict, format!("after injection, {message}"));
         self.conflicts.push(finding.at(step.path.clone()).hint(WAYS_OUT).about(&step.subject));
-        resource.rewritten = None;
     }
 }
 

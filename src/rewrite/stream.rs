@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::diagnostic::{Code, Diagnostic, Findings, SourceFile};
+use crate::diagnostic::{Diagnostic, Findings, SourceFile};
 use crate::manifest::{Parsed, Source};
 use crate::value::Value;
 use crate::yaml::{self, Chunk, Document, Encoding, Syntax};
@@ -67,15 +67,7 @@ fn each_chunk<T: Send>(
         let mut found = Findings::new();
         let result = source.parse(chunk).and_then(|parsed| {
             if let Some(offset) = parsed.document.ignored_text() {
-                let finding = Diagnostic::warning(
-                    Code::IgnoredText,
-                    "kubectl ignores this text, as the document before it has ended",
-                );
-                found.push(
-                    finding
-                        .hint("start a new document with a `---` line")
-                        .at_offset(&source.file, chunk.body.start + offset),
-                );
+                found.push(source.ignored_text(chunk, offset));
             }
             visit(source, chunk, &parsed, &mut found).map_err(|fault| fault.at_offset(&source.file, chunk.body.start))
         });

@@ -43,10 +43,10 @@ fn run_page(page: &Path, text: &str) -> usize {
     count
 }
 
-fn run_pages(needs_git: bool) -> usize {
+fn run_pages(needs_programs: bool) -> usize {
     pages()
         .iter()
-        .filter(|(_, text)| text.contains("\n$ git ") == needs_git)
+        .filter(|(_, text)| (text.contains("\n$ git ") || text.contains("\n$ podgraft inject -k")) == needs_programs)
         .map(|(page, text)| run_page(page, text))
         .sum()
 }
@@ -57,8 +57,8 @@ fn commands_print_what_the_pages_say() {
 }
 
 #[test]
-#[ignore = "needs git"]
-fn the_guides_in_a_git_repository_work() {
+#[ignore = "needs git and kustomize"]
+fn the_guides_that_need_other_programs_work() {
     assert!(run_pages(true) > 10);
 }
 
@@ -75,11 +75,29 @@ fn the_readmes_first_command_prints_manifests_and_writes_a_plan() {
 fn links_lead_somewhere_and_the_readme_lists_every_page() {
     let (link, pages) = (Regex::new(r"\]\(([^)#:]+)[)#]").unwrap(), pages());
     for (page, text) in &pages {
-        link.captures_iter(text)
-            .for_each(|found| assert!(page.with_file_name(&found[1]).exists(), "{}: {}", page.display(), &found[1]));
+        for found in link.captures_iter(text) {
+            assert!(page.with_file_name(&found[1]).exists(), "{}: {}", page.display(), &found[1]);
+        }
     }
     let ((_, readme), others) = pages.split_last().unwrap();
-    others
-        .iter()
-        .for_each(|(page, _)| assert_has(readme, &format!("({})", page.strip_prefix(ROOT).unwrap().display())));
+    for (page, _) in others {
+        assert_has(readme, &format!("({})", page.strip_prefix(ROOT).unwrap().display()));
+    }
+}
+
+/// Without `-`, settings that name an input would take the place of a pipe whose source has failed.
+#[test]
+fn every_pipe_into_podgraft_names_stdin() {
+    let pipe = Regex::new(r"\| (?:kubectl )?podgraft ([^|`\n]*)").unwrap();
+    let examples = files_below(&Path::new(ROOT).join("examples"))
+        .into_iter()
+        .map(|file| (file.clone(), fs::read_to_string(file).unwrap()));
+    let mut count = 0;
+    for (file, text) in pages().into_iter().chain(examples) {
+        for found in pipe.captures_iter(&text) {
+            assert!(found[1].split_whitespace().any(|word| word == "-"), "{}: {}", file.display(), &found[0]);
+            count += 1;
+        }
+    }
+    assert!(count > 5);
 }

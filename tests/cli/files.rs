@@ -4,7 +4,7 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 
 use crate::fixtures::*;
-use crate::sandbox::{Sandbox, assert_has, documents, files_below};
+use crate::sandbox::{ROOT, Sandbox, assert_has, documents, files_below};
 
 const SERVICE: &str = "apiVersion: v1\nkind: Service\nmetadata: {name: web}\n";
 
@@ -36,7 +36,9 @@ fn a_walk_takes_only_manifests() {
         ("chart/templates/web.yaml", "apiVersion: v1\nkind: Pod\nmetadata: {{ .Values.x }}\n"),
         ("policies/namespace.yaml", "apiVersion: v1\nkind: Namespace\nmetadata: {name: a}\n"),
     ];
-    others.iter().for_each(|(name, content)| sandbox.write(name, content));
+    for (name, content) in others {
+        sandbox.write(name, content);
+    }
     let kinds: Vec<_> = documents(&sandbox.run("inject . -p policies --exclude excluded/").clean())
         .iter()
         .map(|object| object["kind"].clone())
@@ -155,11 +157,135 @@ fn git_applies_the_diff() {
 }
 
 #[test]
-fn a_plan_replaces_an_earlier_plan_but_never_a_manifest() {
-    let sandbox = Sandbox::with(&[("app.yaml", WEB), ("mesh.yaml", &mesh())]);
-    assert_has(&sandbox.run("inject --plan mesh.yaml app.yaml").refused("usage"), "not a plan");
-    assert_eq!(sandbox.read("mesh.yaml"), mesh());
-    for file in ["plan.yaml", "plan.json", "plan.md"].repeat(2) {
-        sandbox.run(&format!("inject app.yaml mesh.yaml --plan {file}")).clean();
+#[ignore = "needs git"]
+fn a_diff_applies_from_any_directory() {
+    for (made_in, applied_in) in [("apps/deep", "."), (".", "apps"), ("policies", "apps")] {
+        let sandbox = repository();
+        let top = sandbox.path("").display().to_string();
+        let diff = format!("cd {made_in}; podgraft diff '{top}/apps' -p '{top}/policies'");
+        sandbox.shell(&format!("git init -q; ({diff}) | (cd {applied_in}; git apply)")).ok();
+        assert_has(&sandbox.read("apps/web.yaml"), "proxy:1");
     }
+}
+
+#[test]
+fn a_plan_replaces_an_earlier_plan_and_nothing_else() {
+    let others = [
+        ("mesh.yaml", &*mesh()),
+        ("kustomization.yaml", "resources: [app.yaml]\n"),
+        ("README.md", "# Shop\n"),
+        ("x.json", "{}"),
+    ];
+    let sandbox = Sandbox::with(&others);
+    sandbox.write("app.yaml", WEB);
+    for (name, content) in others {
+        assert_has(&sandbox.run(&format!("inject app.yaml mesh.yaml --plan {name}")).refused("usage"), "not a plan");
+        assert_eq!(sandbox.read(name), content);
+    }
+    for file in ["plan.yaml", "plan.json", "plan.md", "plan.txt"] {
+        for flags in ["-p mesh.yaml", "-q", "-p mesh.yaml"] {
+            sandbox.run(&format!("inject app.yaml {flags} --plan {file}")).clean();
+        }
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_plan_that_cannot_be_written_leaves_the_manifests() {
+    let sandbox = repository();
+    sandbox.run("inject --in-place apps -p policies --plan /dev/full").refused("io");
+    assert_eq!(sandbox.read("apps/web.yaml"), WEB);
+}
+
+#[test]
+fn a_mirror_holds_every_name_of_a_file_and_any_name() {
+    let sandbox = repository();
+    symlink("web.yaml", sandbox.path("apps/link.yaml")).unwrap();
+    let odd = ["# one.yaml", "two\nlines.yaml", "100%.yaml"];
+    for name in odd {
+        sandbox.write(&format!("apps/{name}"), SERVICE);
+    }
+    let inject = "inject apps -p policies --output-dir out";
+    sandbox.run(inject).clean();
+    assert_eq!(sandbox.read("out/link.yaml"), sandbox.read("out/web.yaml"));
+    let sample = fs::read_to_string(format!("{ROOT}/testdata/formats/files-list/encoded")).unwrap();
+    assert_eq!(sandbox.read("out/.podgraft-files"), sample);
+
+    sandbox.write("out/.podgraft-files", sample.replace('\n', "\r\n"));
+    sandbox.run(&format!("{inject} --check")).clean();
+    for name in odd {
+        fs::remove_file(sandbox.path(&format!("apps/{name}"))).unwrap();
+    }
+    sandbox.run(inject).clean();
+    assert_eq!(listing(&sandbox, "out"), [".podgraft-files", "deep/service.yml", "link.yaml", "web.yaml"]);
+
+    sandbox.shell("cd apps; podgraft inject web.yaml -p ../policies --output-dir ../bare").clean();
+    assert_eq!(listing(&sandbox, "bare"), [".podgraft-files", "web.yaml"]);
+}
+
+#[test]
+fn a_mirror_replaces_only_its_own_files_and_follows_no_link() {
+    for obstacle in [
+        "echo mine >out/web.yaml",
+        "ln -s ../mine/file out/web.yaml",
+        "ln -s ../mine out/deep",
+        "ln -s ../mine/file out/.podgraft-files",
+    ] {
+        let sandbox = repository();
+        sandbox.shell(&format!("mkdir out mine; echo mine >mine/file; {obstacle}")).ok();
+        let before = listing(&sandbox, "out");
+        sandbox.run("inject apps -p policies --output-dir out").refused("usage");
+        assert_eq!((listing(&sandbox, "out"), listing(&sandbox, "mine")), (before, vec!["file".into()]));
+        assert_eq!(sandbox.read("mine/file"), "mine\n");
+    }
+}
+
+/// A run reads its policies after its manifests, so a FIFO holds it between the read and the write.
+#[test]
+fn a_file_that_changes_during_a_run_is_not_overwritten() {
+    let meanwhile = [
+        "sed -i.bak s/app:1/app:2/ apps/z.yaml; rm apps/*.bak",
+        "podgraft inject -i apps/z.yaml -p policies --owner other",
+    ];
+    for change in meanwhile {
+        let sandbox = repository();
+        sandbox.write("apps/z.yaml", WEB);
+        let script = format!(
+            "mkfifo slow; (exec 3>slow; {change}; cp apps/z.yaml theirs; cat policies/mesh.yaml >&3) & podgraft inject -i apps -p slow"
+        );
+        assert_has(&sandbox.shell(&script).refused("changed-on-disk"), "apps/z.yaml");
+        assert_eq!((sandbox.read("apps/web.yaml"), sandbox.read("apps/z.yaml")), (WEB.into(), sandbox.read("theirs")));
+        assert_eq!(listing(&sandbox, "apps"), ["deep/service.yml", "web.yaml", "z.yaml"]);
+    }
+}
+
+/// The plan goes to a FIFO that nobody reads, which holds the run once its new files are stored.
+#[test]
+fn an_interrupt_leaves_no_temporary_file() {
+    let sandbox = repository();
+    let script = "mkfifo plan; podgraft inject apps -p policies --output-dir out/new --plan plan &
+        until ls -A out/new 2>/dev/null | grep -q tmp; do kill -0 $!; sleep 0.05; done; kill -TERM $!; wait $!";
+    sandbox.shell(script).exits(130);
+    assert!(!sandbox.path("out").exists());
+}
+
+#[test]
+fn an_encrypted_workload_is_left_alone() {
+    let sops = "sops: {mac: 'ENC[AES256_GCM,data:AAAA]'}\n";
+    let sandbox = repository();
+    let injected = sandbox.run("inject apps/web.yaml -p policies").clean();
+    sandbox.write("apps/secret.yaml", format!("apiVersion: v1\nkind: Secret\nmetadata: {{name: s}}\n{sops}"));
+    for (command, content) in [("inject", WEB.to_owned() + sops), ("uninject", injected + sops)] {
+        sandbox.write("apps/web.yaml", &content);
+        assert_eq!(sandbox.run(&format!("{command} -i apps -p policies")).exits(0).warnings(), ["encrypted"]);
+        assert_eq!(sandbox.read("apps/web.yaml"), content);
+    }
+}
+
+#[test]
+fn rewriting_a_file_parts_it_from_its_other_hard_links() {
+    let sandbox = repository();
+    fs::hard_link(sandbox.path("apps/web.yaml"), sandbox.path("other")).unwrap();
+    sandbox.run("inject -i apps -p policies").clean();
+    assert_eq!(sandbox.read("other"), WEB);
 }

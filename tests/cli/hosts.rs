@@ -64,6 +64,36 @@ fn kustomizes_annotations_are_kept_and_stay_out_of_the_record() {
 }
 
 #[test]
+fn a_host_that_writes_in_place_gets_every_item_back() {
+    let kinds = |marks: &str| {
+        let marked =
+            [WEB, &mesh()].concat().replace("\nmetadata:\n", &format!("\nmetadata:\n  annotations: {{{marks}}}\n"));
+        let reply = pipe("", resource_list(&marked, &settings(""))).object();
+        each(&reply["items"], "kind").join(" ")
+    };
+    assert_eq!(kinds("config.kubernetes.io/path: a.yaml"), "Deployment SidecarSet");
+    assert_eq!(kinds("config.kubernetes.io/path: a.yaml, kustomize.config.k8s.io/id: x"), "Deployment");
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn kustomize_fn_run_deletes_no_file() {
+    let config = settings("").replace("metadata: {name: podgraft}\n", &format!("{FUNCTION}  name: team\n"));
+    let sandbox = Sandbox::with(&[("pkg/fn.yaml", &config), ("pkg/web.yaml", WEB), ("pkg/mesh.yaml", &mesh())]);
+    sandbox.shell("kustomize fn run pkg --enable-exec; test -s pkg/fn.yaml; test -s pkg/mesh.yaml").ok();
+    assert_has(&sandbox.read("pkg/web.yaml"), "proxy:1");
+}
+
+#[test]
+fn a_hook_reads_a_pipe_as_any_other_process_does() {
+    let sandbox =
+        Sandbox::with(&[("podgraft.yaml", &settings("policy: mesh.yaml")), ("mesh.yaml", &mesh()), ("web.yaml", WEB)]);
+    let in_hook = |stdin: &str| Run::of(sandbox.command(BINARY).env("PRE_COMMIT", "1").arg("inject"), stdin.as_bytes());
+    assert_eq!(documents(&in_hook(&WEB.replace("name: web", "name: piped")).clean())[0]["metadata"]["name"], "piped");
+    in_hook("").refused("no-input");
+}
+
+#[test]
 fn a_legacy_plugin_gets_its_config_as_a_file() {
     let sandbox = Sandbox::with(&[("config", &settings("policy: mesh.yaml")), ("mesh.yaml", &mesh())]);
     let mut plugin = sandbox.command(BINARY);
@@ -75,9 +105,9 @@ fn a_legacy_plugin_gets_its_config_as_a_file() {
 #[test]
 fn it_knows_its_kubectl_names() {
     let sandbox = Sandbox::new();
-    ["kubectl-podgraft", "kubectl_complete-podgraft"]
-        .iter()
-        .for_each(|name| symlink(BINARY, sandbox.path(name)).unwrap());
+    for name in ["kubectl-podgraft", "kubectl_complete-podgraft"] {
+        symlink(BINARY, sandbox.path(name)).unwrap();
+    }
     assert_has(&sandbox.shell("./kubectl-podgraft inject --help").ok(), "Usage: kubectl podgraft inject");
     let complete = |words: &str| {
         Vec::from_iter(
@@ -255,26 +285,51 @@ fn pre_commit_renders_whenever_a_policy_changes_or_goes() {
     }
 }
 
-/// Neither Argo CD nor GitHub runs here, but the commands that they would run do.
+/// Neither Argo CD, Flux nor GitHub runs here, but the commands that they would run do.
 #[test]
 #[ignore = "needs kustomize and git"]
-fn the_recipes_for_argo_cd_and_pull_requests_work_by_themselves() {
+fn the_recipes_work_by_themselves() {
     let sandbox = Sandbox::with_examples();
-    sandbox.shell("cp -R examples/kustomize/function app; sed -i.bak '/^transformers/,$d' app/kustomization.yaml").ok();
     let generate = &documents(&sandbox.read("examples/argocd/plugin.yaml"))[0]["spec"]["generate"];
     let mut plugin = sandbox.command(generate["command"][0].as_str().unwrap());
-    plugin
-        .args([&generate["command"][1], &generate["args"][0]].map(|word| word.as_str().unwrap()))
-        .env("ARGOCD_APP_NAMESPACE", "shop");
-    assert_eq!(
-        containers(&find(&Run::of(plugin.current_dir(sandbox.path("app")), b"").clean(), "Deployment")).len(),
-        2
-    );
+    plugin.args([&generate["command"][1], &generate["args"][0]].map(|word| word.as_str().unwrap()));
+    plugin.env("ARGOCD_APP_NAMESPACE", "shop");
+    let generated = Run::of(plugin.current_dir(sandbox.path("examples/overlays/prod")), b"").clean();
+    assert_example_is_injected(&generated);
     assert_eq!(Run::of(plugin.current_dir(sandbox.path("examples")), b"").exits(2).stdout, "");
 
-    sandbox.shell("git init -q; git add app; git commit -qm base; sed -i.bak s/v1.31.0/v1.32.0/ app/mesh.yaml; git commit -qam head").ok();
-    assert_has(
-        &sandbox.shell("examples/pull-request/plan.sh HEAD~ HEAD app").clean(),
-        "rendered model: 1 rollout, 3 Pod updates (3 recreated)",
+    let step = |workflow: &str| {
+        let text = sandbox.read(workflow);
+        let command = text.lines().find_map(|line| line.trim().strip_prefix("- run: podgraft ")).unwrap();
+        sandbox.shell(&format!("cd examples/overlays; GITHUB_BASE_REF=main; podgraft {command}")).clean()
+    };
+    step("examples/flux/render.yml");
+    let flux = &documents(&sandbox.read("examples/flux/kustomization.flux.yaml"))[0];
+    let followed = format!("cd examples/overlays/rendered/{}", flux["spec"]["path"].as_str().unwrap());
+    assert_example_is_injected(
+        &sandbox.shell(&format!("{followed}; kustomize create --autodetect; kustomize build")).clean(),
     );
+
+    let history = "git init -q; git add .; git commit -qm base; git update-ref refs/remotes/origin/main HEAD";
+    sandbox.shell(&format!("cd examples/overlays; {history}; sed -i.bak s/v1.31.0/v1.32.0/ mesh.yaml")).ok();
+    step("examples/pull-request/plan.yml");
+    let comment = sandbox.read("examples/overlays/plan.md");
+    assert!(["rendered model", "prod", "staging"].iter().all(|word| comment.contains(word)), "{comment}");
+}
+
+#[test]
+#[ignore = "needs pre-commit, kustomize and git"]
+fn pre_commit_keeps_the_rendered_overlays_up_to_date() {
+    let sandbox = Sandbox::with_examples();
+    sandbox.shell(&format!("mkdir hooks; cp '{ROOT}/.pre-commit-hooks.yaml' hooks; cd hooks; git init -q; git add .; git commit -qm hooks; git tag v0.1.0")).ok();
+    let file = "examples/overlays/.pre-commit-config.yaml";
+    let config =
+        sandbox.read(file).replace("https://example.com/podgraft.git", &sandbox.path("hooks").display().to_string());
+    sandbox.write(file, config.replace("-render", "-render-system").replace("-check", "-check-system"));
+    let run =
+        |script: &str| sandbox.shell(&format!("export PRE_COMMIT_HOME=$PWD/cache; cd examples/overlays; {script}"));
+    run("git init -q; pre-commit install; git add -A; git commit -qm first").exits(1);
+    run("git add -A; git commit -qm first").ok();
+    run("sed -i.bak s/v1.31.0/v1.32.0/ mesh.yaml; git commit -qam bump").exits(1);
+    run("git commit -qam bump; git grep -q v1.32.0 HEAD -- rendered/prod").ok();
 }

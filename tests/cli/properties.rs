@@ -11,12 +11,12 @@ use crate::generate::Choices;
 use crate::ordering::container;
 use crate::sandbox::{Run, Sandbox, documents, each, items};
 
-fn config(cases: u32) -> Config {
+pub fn config(cases: u32) -> Config {
     let cases = if std::env::var_os("PROPTEST_CASES").is_some() { Config::default().cases } else { cases };
     Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
 }
 
-fn choices(count: usize) -> impl Strategy<Value = Vec<u8>> {
+pub fn choices(count: usize) -> impl Strategy<Value = Vec<u8>> {
     prop::collection::vec(any::<u8>(), count)
 }
 
@@ -31,7 +31,9 @@ fn inject(manifest: &str, policies: &str, native_ordering: bool) -> String {
 
 /// A record also says how the source was written, so it differs between two spellings of one value.
 fn without_records(mut value: Value) -> Value {
-    value.as_object_mut().into_iter().for_each(|entries| _ = entries.remove("podgraft.dev/record"));
+    if let Some(entries) = value.as_object_mut() {
+        entries.remove("podgraft.dev/record");
+    }
     match value {
         Value::Object(entries) => entries.into_iter().map(|(key, child)| (key, without_records(child))).collect(),
         Value::Array(items) => items.into_iter().map(without_records).collect(),
@@ -137,5 +139,7 @@ fn kubectl_reads_generated_and_injected_documents_as_podgraft_does() {
     let theirs: Vec<Value> = serde_json::Deserializer::from_str(&patched).into_iter().map(Result::unwrap).collect();
     let ours = sandbox.run("inject all.yaml -o json").json();
     assert!(theirs.len() >= 3000 && theirs.len() == items(&ours["items"]).len(), "{}", theirs.len());
-    items(&ours["items"]).iter().zip(&theirs).for_each(|(ours, theirs)| assert_eq!(ours, theirs));
+    for (ours, theirs) in items(&ours["items"]).iter().zip(&theirs) {
+        assert_eq!(ours, theirs);
+    }
 }

@@ -28,7 +28,9 @@ impl Sandbox {
 
     pub fn with(files: &[(&str, &str)]) -> Sandbox {
         let sandbox = Sandbox::new();
-        files.iter().for_each(|(name, content)| sandbox.write(name, content));
+        for (name, content) in files {
+            sandbox.write(name, content);
+        }
         sandbox
     }
 

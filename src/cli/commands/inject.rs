@@ -1,5 +1,6 @@
 //! `podgraft inject`.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{manifests, output_dir, plan};
@@ -13,7 +14,7 @@ use crate::cli::output::Output;
 use crate::cli::session::{Session, Stop};
 use crate::cli::settings::Input;
 use crate::diagnostic::{Code, Diagnostic, counted, printable};
-use crate::render::{Engine, Policies};
+use crate::render::{Engine, Options, Policies};
 use crate::rewrite::{self, Consume, Destination, Form, Rewritten};
 
 pub fn run(flags: &Inject, session: &mut Session) -> Result<Output, Stop> {
@@ -25,6 +26,10 @@ pub fn run(flags: &Inject, session: &mut Session) -> Result<Output, Stop> {
     if plan_file == Some(Path::new(STDIN)) {
         let message = "--plan needs a file, as stdout carries only the manifests";
         return Err(session.fail(Diagnostic::error(Code::Usage, message)));
+    }
+
+    if flags.in_place || settings.host == Host::InPlaceFunction {
+        session.check(refuse_one_way_output(&settings.options))?;
     }
 
     let (fallback, overlays) = match flags {
@@ -55,6 +60,18 @@ pub fn run(flags: &Inject, session: &mut Session) -> Result<Output, Stop> {
         output.files.push(plan::for_inject(file, &reading, &deployments, &given, session)?);
     }
     Ok(output)
+}
+
+/// A source file must be able to go back to what it was.
+fn refuse_one_way_output(options: &Options) -> Result<(), Diagnostic> {
+    let message = if !options.records {
+        "--no-record does not go with rewriting files, which could then never be undone or updated"
+    } else if options.splits {
+        "--split does not go with rewriting files, as it would change the replicas that they ask for"
+    } else {
+        return Ok(());
+    };
+    Err(Diagnostic::error(Code::Usage, message).hint("print the result, or write it with --output-dir"))
 }
 
 /// Admits the policies, and applies them to the inputs.
@@ -136,9 +153,13 @@ fn mirror(
         }
         Ok(())
     })?;
+    // A hook that creates a file passes, so its check is what keeps the file from being left out of the commit.
+    let mut stale: BTreeSet<PathBuf> = mirror.files.keys().map(|name| directory.join(name)).collect();
+    stale.retain(|path| session.files.is_untracked(path));
     let changes = session.check(mirror.changes(directory))?;
     if only_checks {
-        return Ok(list_stale(changes.iter().map(|change| change.path.display().to_string())));
+        stale.extend(changes.into_iter().map(|change| change.path));
+        return Ok(list_stale(stale.iter().map(|path| path.display().to_string())));
     }
     Ok(Output {
         summary: Some(format!("updated {}", counted(changes.len(), "file"))),

@@ -1,0 +1,6 @@
+resources:
+  - web.yaml
+configMapGenerator:
+  - name: proxy-config
+    literals:
+      - LOG_LEVEL=info

@@ -1,0 +1,256 @@
+//! Writing into a kustomize tree never changes what an overlay means.
+
+use serde_json::Value;
+
+use crate::fixtures::*;
+use crate::sandbox::{Sandbox, assert_has, documents};
+
+const SPEC: &str = "/spec/template/spec";
+const HEADER: &str = "apiVersion: apps/v1, kind: Deployment, metadata: {name: web}";
+const OWN: &str =
+    "containers: [{name: app, image: 'app:1', env: [{name: A, value: a}]}], volumes: [{name: own, emptyDir: {}}]";
+
+fn policy(position: &str) -> String {
+    let container = format!(
+        "{{name: app-proxy, image: 'proxy:1', podInjectPolicy: {position}AppContainer, volumeMounts: [{{name: certs, mountPath: /c}}]}}"
+    );
+    set("mesh", &format!("containers: [{container}], volumes: [{{name: certs, emptyDir: {{}}}}]"))
+}
+
+fn json_patch(operations: &str) -> String {
+    format!("patches: [{{target: {{kind: Deployment}}, patch: '[{}]'}}]", operations.replace('@', SPEC))
+}
+
+fn merge_patch(pod_spec: &str) -> String {
+    format!("{{{HEADER}, spec: {{template: {{spec: {{{pod_spec}}}}}}}}}")
+}
+
+fn replacement(path: &str) -> String {
+    format!(
+        "{{source: {{kind: Deployment}}, targets: [{{select: {{kind: Deployment}}, fieldPaths: ['spec.template.spec.{path}']}}]}}"
+    )
+}
+
+/// An overlay's fields, its file `x.yaml`, and whether it conflicts with a sidecar before the app, and after it.
+fn cases() -> Vec<(String, String, [bool; 2])> {
+    let image = r#"{"op": "replace", "path": "@/containers/0/image", "value": "app:2"}"#;
+    let image_file = format!("[{}]", image.replace('@', SPEC));
+    let inline = |fields: String, conflicts| (fields, String::new(), conflicts);
+    let merging =
+        |pod_spec: &str, conflicts| ("patches: [{path: x.yaml}]".to_owned(), merge_patch(pod_spec), conflicts);
+    let targeting = |target: &str, conflicts| {
+        (format!("patches: [{{path: x.yaml, target: {{{target}}}}}]"), image_file.clone(), conflicts)
+    };
+    let (first, never, always) = ([true, false], [false, false], [true, true]);
+    vec![
+        inline(json_patch(image), first),
+        inline(json_patch(r#"{"op": "add", "path": "@/containers/0/env/-", "value": {"name": "B"}}"#), first),
+        inline(json_patch(r#"{"op": "remove", "path": "@/containers/0/env"}"#), first),
+        inline(json_patch(r#"{"op": "test", "path": "@/containers/0/name", "value": "app"}"#), first),
+        inline(json_patch(r#"{"op": "copy", "from": "@/containers/0/name", "path": "@/hostname"}"#), first),
+        inline(json_patch(r#"{"op": "add", "path": "@/containers/-", "value": {"name": "x", "image": "x"}}"#), never),
+        inline(json_patch(r#"{"op": "add", "path": "@/containers/0", "value": {"name": "x", "image": "x"}}"#), never),
+        inline(json_patch(r#"{"op": "add", "path": "@/containers/1", "value": {"name": "x", "image": "x"}}"#), first),
+        inline(json_patch(r#"{"op": "add", "path": "@/volumes/0/emptyDir/medium", "value": "Memory"}"#), never),
+        inline(json_patch(r#"{"op": "add", "path": "@/volumes/-", "value": {"name": "x"}}, {"op": "add", "path": "@/volumes/1/emptyDir", "value": {"medium": "Memory"}}"#), always),
+        inline(json_patch(r#"{"op": "add", "path": "@/volumes", "value": [{"name": "x"}]}"#), always),
+        inline(json_patch(r#"{"op": "remove", "path": "@/volumes"}"#), always),
+        inline(json_patch(r#"{"op": "add", "path": "/spec/template/metadata/annotations", "value": {"a": "b"}}"#), never),
+        targeting("name: 'w.*'", first),
+        targeting("name: other", never),
+        targeting("kind: StatefulSet", never),
+        targeting("labelSelector: 'tier in (front, back),!canary'", first),
+        targeting("labelSelector: tier=db", never),
+        ("patchesJson6902: [{path: x.yaml, target: {group: apps, version: v1, kind: Deployment, name: web}}]".into(), image_file.clone(), first),
+        merging("containers: [{name: app, image: 'app:2'}], volumes: [{name: x, emptyDir: {}}]", never),
+        merging("volumes: [{name: own, $patch: delete}]", never),
+        merging("containers: [{$patch: replace}, {name: app, image: 'app:2'}]", always),
+        merging("volumes: null", always),
+        merging("containers: [{name: app-proxy, image: mine}]", always),
+        // Naming the app moves it to the front again.
+        (format!("patchesStrategicMerge: [x.yaml]\n{}", json_patch(image)), merge_patch("containers: [{name: app, tty: true}]"), never),
+        inline(format!("replacements: [{}]", replacement("containers.0.image")), first),
+        inline(format!("replacements: [{}]", replacement("containers.*.image")), always),
+        inline(format!("replacements: [{}]", replacement("containers.[name=app].image")), always),
+        inline(format!("replacements: [{}]", replacement("volumes.[name=own].name")), never),
+        ("replacements: [{path: x.yaml}]".into(), format!("- {}", replacement("containers.0.image")), first),
+        inline("replacements: [{source: {kind: Deployment, fieldPath: spec.template.spec.containers.0.name}, targets: [{select: {kind: Deployment}, fieldPaths: [metadata.labels.tier]}]}]".into(), first),
+        ("transformers: [x.yaml]".into(), format!("{{apiVersion: builtin, kind: PatchTransformer, metadata: {{name: p}}, target: {{kind: Deployment}}, patch: '{image_file}'}}"), first),
+        inline("components: [../component]".into(), first),
+        inline("images: [{name: app, newTag: '2'}]\nnamePrefix: prod-\nnamespace: prod".into(), never),
+    ]
+}
+
+fn tree(overlay: &str, file: &str, policy: &str) -> Sandbox {
+    let component = json_patch(r#"{"op": "replace", "path": "@/containers/0/image", "value": "app:3"}"#);
+    Sandbox::with(&[
+        (".git/HEAD", ""),
+        ("base/web.yaml", &deployment("", OWN).replace("  name: web\n", "  name: web\n  labels: {tier: front}\n")),
+        ("base/kustomization.yaml", "resources: [web.yaml]\n"),
+        (
+            "component/kustomization.yaml",
+            &format!("apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\n{component}\n"),
+        ),
+        ("prod/kustomization.yaml", &format!("resources: [../base]\n{overlay}\n")),
+        (
+            "prod/x.yaml",
+            &file
+                .strip_prefix('{')
+                .and_then(|flow| flow.strip_suffix('}'))
+                .map_or(file.into(), |flow| document(&documents(&format!("{{{flow}}}"))[0])),
+        ),
+        ("mesh.yaml", policy),
+    ])
+}
+
+#[test]
+fn a_patch_that_would_mean_something_else_refuses_the_run() {
+    for (overlay, file, conflicts) in cases() {
+        for (position, is_conflict) in ["Before", "After"].into_iter().zip(conflicts) {
+            let sandbox = tree(&overlay, &file, &policy(position));
+            let run = sandbox.run("inject -i base -p mesh.yaml");
+            assert_eq!(
+                run.stderr.contains("error[overlay-conflict]"),
+                is_conflict,
+                "{position}: {overlay}\n{file}\n{run}"
+            );
+            assert_eq!(sandbox.read("base/web.yaml").contains("proxy:1"), !is_conflict);
+        }
+    }
+}
+
+/// Takes the sidecar out of a built Deployment, and says whether it was whole.
+fn without_sidecar(mut built: Value) -> (Value, bool) {
+    let mut take = |list: &str, expected: Value| {
+        let items = built["spec"]["template"]["spec"][list].as_array_mut()?;
+        items.iter().position(|item| *item == expected).map(|position| items.remove(position))
+    };
+    let sidecar = "{name: app-proxy, image: 'proxy:1', volumeMounts: [{name: certs, mountPath: /c}], env: [{name: IS_INJECTED, value: 'true'}]}";
+    let is_whole = take("containers", documents(sidecar).remove(0)).is_some()
+        & take("volumes", documents("{name: certs, emptyDir: {}}").remove(0)).is_some();
+    (built, is_whole)
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn kustomize_agrees_on_which_patches_conflict() {
+    let essence = |built: &Value| (built["metadata"]["labels"].clone(), built["spec"]["template"]["spec"].clone());
+    for (overlay, file, conflicts) in cases() {
+        for (position, is_conflict) in ["Before", "After"].into_iter().zip(conflicts) {
+            let sandbox = tree(&overlay, &file, &policy(position));
+            let before = sandbox.shell("kustomize build prod").object();
+            let after =
+                sandbox.shell("podgraft inject -i base -p mesh.yaml --allow overlay-conflict; kustomize build prod");
+            let built = documents(&after.stdout).pop().map(without_sidecar);
+            let is_right = built.is_some_and(|(built, is_whole)| is_whole && essence(&built) == essence(&before));
+            assert_eq!(is_right, !is_conflict, "{position}: {overlay}\n{file}\n{after}");
+        }
+    }
+}
+
+#[test]
+fn a_conflict_shows_the_patch_and_the_ways_out() {
+    let operations = format!("- op: replace\n  path: {SPEC}/containers/0/image\n  value: app:2\n");
+    let sandbox = tree("patches: [{path: x.yaml, target: {kind: Deployment}}]", &operations, &policy("Before"));
+    for command in ["inject -i", "inject --output-dir out", "inject --check .", "diff ."] {
+        let stderr = sandbox.run(&format!("{command} -p mesh.yaml")).refused("overlay-conflict");
+        for part in ["prod/x.yaml:1:", "containers/0/image", "AfterAppContainer", "-k", "function"] {
+            assert_has(&stderr, part);
+        }
+    }
+    // A tree that was damaged earlier is still refused, and can be mended.
+    sandbox.run("inject -i -p mesh.yaml --allow overlay-conflict").clean();
+    sandbox.run("inject -i -p mesh.yaml").refused("overlay-conflict");
+    sandbox.run("uninject -i").clean();
+}
+
+#[test]
+fn a_patch_that_counts_on_the_sidecar_keeps_its_meaning_too() {
+    let sandbox = tree("", "", &policy("Before"));
+    sandbox.run("inject -i -p mesh.yaml").clean();
+    let overlay = json_patch(r#"{"op": "replace", "path": "@/containers/1/image", "value": "app:2"}"#);
+    sandbox.write("prod/kustomization.yaml", format!("resources: [../base]\n{overlay}"));
+    sandbox.write("mesh.yaml", policy("Before").replace("proxy:1", "proxy:2"));
+    sandbox.run("inject -i -p mesh.yaml").clean();
+    sandbox.write("mesh.yaml", policy("After"));
+    sandbox.run("inject -i -p mesh.yaml").refused("overlay-conflict");
+    sandbox.run("uninject -i").refused("overlay-conflict");
+}
+
+#[test]
+fn kustomize_replaces_the_lists_of_a_kind_that_it_has_no_schema_for() {
+    let patch = merge_patch("containers: [{name: app, image: 'app:2'}]")
+        .replace("apps/v1, kind: Deployment", "apps.kruise.io/v1alpha1, kind: CloneSet");
+    let sandbox = tree("patches: [{path: x.yaml}]", &patch, &policy("After"));
+    sandbox.write("base/web.yaml", workload("apps.kruise.io/v1alpha1 CloneSet", "", OWN));
+    sandbox.run("inject -i -p mesh.yaml").refused("overlay-conflict");
+}
+
+#[test]
+fn policies_see_the_namespace_and_labels_that_all_overlays_agree_on() {
+    let by_namespace =
+        set("mesh", &format!("{PROXY}, namespaceSelector: {{matchLabels: {{kubernetes.io/metadata.name: prod}}}}"));
+    let by_label = set("mesh", &format!("{PROXY}, selector: {{matchLabels: {{env: prod}}}}"));
+    let label_patch = json_patch(r#"{"op": "add", "path": "/spec/template/metadata/labels/env", "value": "prod"}"#);
+    for (overlay, policy) in [
+        ("namespace: prod", &by_namespace),
+        ("commonLabels: {env: prod}", &by_label),
+        ("labels: [{pairs: {env: prod}, includeTemplates: true}]", &by_label),
+        (&label_patch, &by_label),
+    ] {
+        let sandbox = tree(overlay, "", policy);
+        let source = sandbox.read("base/web.yaml");
+        sandbox.run("inject -i -p mesh.yaml").clean();
+        let injected = sandbox.read("base/web.yaml");
+        assert!(injected.contains("proxy:1") && !injected.contains("prod"), "{injected}");
+        sandbox.run("inject --check . -p mesh.yaml").clean();
+        sandbox.run("uninject -i").clean();
+        assert_eq!(sandbox.read("base/web.yaml"), source);
+
+        sandbox.write("dev/kustomization.yaml", "resources: [../base]\nnamespace: dev\n");
+        let stderr = sandbox.run("inject -i -p mesh.yaml").refused("overlay-conflict");
+        assert_has(&stderr, "dev/kustomization.yaml and prod/kustomization.yaml");
+    }
+    let sandbox = tree("labels: [{pairs: {env: prod}}]", "", &by_label);
+    assert_eq!(sandbox.run("inject -i -p mesh.yaml").exits(0).warnings(), ["no-match"]);
+}
+
+#[test]
+fn a_patch_or_a_generators_file_is_no_workload() {
+    let stray = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec:\n  template:\n    metadata: {labels: {app: web}}\n    spec: {containers: [{name: app, image: 'app:2'}]}\n";
+    let sandbox = tree("configMapGenerator: [{name: template, files: [pod=data.yaml]}]", "", &mesh());
+    sandbox.write("prod/stray.yaml", stray);
+    sandbox.write("prod/data.yaml", WEB);
+    assert_eq!(sandbox.run("inject --check . -p mesh.yaml").exits(1).stdout, "base/web.yaml\n");
+    assert_has(&sandbox.run("validate . -p mesh.yaml").ok(), "looks like a patch");
+}
+
+#[test]
+fn a_mirror_has_the_kustomizations_and_the_files_that_they_name() {
+    let overlay = "patches: [{path: x.yaml}]\nconfigMapGenerator: [{name: c, envs: [.env]}]";
+    let sandbox = tree(overlay, &merge_patch("hostname: a"), &mesh());
+    sandbox.write("prod/.env", "A=b\n");
+    sandbox.write("base/kustomization.yaml", "resources: [web.yaml, mesh.yaml]\n");
+    sandbox.write("base/mesh.yaml", mesh());
+    sandbox.run("inject base prod --output-dir out").clean();
+    for copied in ["prod/.env", "prod/x.yaml", "prod/kustomization.yaml", "base/kustomization.yaml"] {
+        assert_eq!(sandbox.read(&format!("out/{copied}")), sandbox.read(copied));
+    }
+    assert_eq!(sandbox.read("out/base/mesh.yaml"), "");
+    sandbox.run("inject base prod --output-dir out --check").clean();
+
+    sandbox.write("prod/own.yaml", WEB);
+    assert_has(&sandbox.run("inject prod -p mesh.yaml --output-dir other").refused("usage"), "needs base");
+}
+
+#[test]
+fn cycles_and_endless_inclusion_come_to_an_end() {
+    let sandbox = tree("", "", &mesh());
+    sandbox.write("base/kustomization.yaml", "resources: [web.yaml, ../base]\n");
+    sandbox.run("inject --check base -p mesh.yaml").exits(1);
+    for level in 1..40 {
+        let below = if level == 1 { "base".into() } else { format!("l{}", level - 1) };
+        sandbox.write(&format!("l{level}/kustomization.yaml"), format!("resources: [../{below}, ../{below}]\n"));
+    }
+    sandbox.run("inject --check base -p mesh.yaml").refused("limit");
+}
