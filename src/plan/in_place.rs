@@ -1,15 +1,17 @@
 //! Whether a template change can be made to a running Pod, and in which batches of containers.
 
 use super::pod::Contents;
+use super::requests::Requests;
 use super::template::{self, Comparison};
-use super::types::{ContainerChange, How, Method, Step};
-use crate::kube::{Gate, Gates, pod};
+use super::types::{ContainerChange, Method, Step, UpdateDetails};
+use crate::kube::{Gate, pod};
+use crate::render::Options;
 use crate::sidecarset::annotations::TWIN_VERSIONS;
 use crate::value::{Difference, Effect, Value};
 
 /// What a controller can change without recreating a Pod.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Ability {
+pub enum InPlaceSupport {
     Nothing,
     /// Metadata and regular containers' images, in batches by launch priority; with its gate, resources too.
     Kruise,
@@ -19,38 +21,46 @@ pub enum Ability {
     ApiServer,
 }
 
-/// The update in place, or the fields that force a recreate.
-pub fn update(change: &Comparison, ability: Ability, pod: &Contents, gates: &Gates) -> Result<How, Vec<String>> {
-    let resizes = ability == Ability::Kruise
-        && gates.is_on(Gate::VerticalScaling)
-        && template::quality_of_service(&change.old) == template::quality_of_service(&change.new);
+/// The update in place, or the fields that force a recreate (`defaultCalculateInPlaceUpdateSpec`).
+pub fn update(
+    change: &Comparison,
+    support: InPlaceSupport,
+    pod: &Contents,
+    options: &Options,
+) -> Result<UpdateDetails, Vec<String>> {
+    let resizes = support == InPlaceSupport::Kruise
+        && options.dialect.is_on(Gate::VerticalScaling, &options.gates)
+        && template::qos_class(&change.old) == template::qos_class(&change.new);
     let is_possible = |difference: &Difference| {
         let path = &difference.path;
         let is_common = template::is_metadata(path) || template::is_image(path, "containers");
-        match ability {
-            Ability::Nothing => false,
-            Ability::ApiServer => {
+        match support {
+            InPlaceSupport::Nothing => false,
+            InPlaceSupport::ApiServer => {
                 is_common || template::is_image(path, "initContainers") || is_other_pod_update(change, difference)
             }
-            Ability::Kruise | Ability::Kuperator => is_common || (resizes && resized_container(difference).is_some()),
+            InPlaceSupport::Kruise | InPlaceSupport::Kuperator => {
+                is_common || (resizes && resized_container(difference).is_some())
+            }
         }
     };
     let forcing = change.fields_where(|difference| !is_possible(difference));
     if !forcing.is_empty() {
         return Err(forcing);
     }
-    let reads_metadata = ability == Ability::Kruise && gates.is_on(Gate::EnvFromMetadata);
+    let reads_metadata = support == InPlaceSupport::Kruise && options.gates.is_on(Gate::EnvFromMetadata);
     let pending = pod::containers(&change.old).iter().zip(pod::containers(&change.new)).map(|(old, new)| Pending {
         old,
         new,
         priority: pod
             .container(new.name())
             .and_then(|container| container.priority)
-            .filter(|_| ability == Ability::Kruise),
+            .filter(|_| support == InPlaceSupport::Kruise),
         keys: if reads_metadata { changed_keys_read(new, change) } else { Vec::new() },
         is_resized: change.differences.iter().any(|difference| resized_container(difference) == Some(new.name())),
     });
-    Ok(batches(pending.filter(|container| container.restarts() || container.is_resized).collect()))
+    let batches = batches(pending.filter(|container| container.restarts() || container.is_resized).collect());
+    Ok(UpdateDetails { requests: Requests::of_pod(&change.new) - Requests::of_pod(&change.old), ..batches })
 }
 
 fn resized_container(difference: &Difference) -> Option<&str> {
@@ -97,7 +107,8 @@ impl Pending<'_> {
 
 /// A removed key does not count, nor does any key of a map that the old template lacked.
 fn changed_keys_read<'a>(container: &'a Value, change: &Comparison) -> Vec<(&'a str, &'a str)> {
-    let (old, new) = (&change.old["metadata"], &change.new["metadata"]);
+    let old = &change.old["metadata"];
+    let new = &change.new["metadata"];
     let variables = container["env"]
         .items()
         .iter()
@@ -107,17 +118,19 @@ fn changed_keys_read<'a>(container: &'a Value, change: &Comparison) -> Vec<(&'a 
     read.filter(|(map, key)| old.has(map) && new[map].has(key) && new[map][key] != old[map][key]).collect()
 }
 
-fn batches(mut pending: Vec<Pending>) -> How {
-    let mut how = How::new(Method::InPlace);
+fn batches(mut pending: Vec<Pending>) -> UpdateDetails {
+    let mut details = UpdateDetails::new(Method::InPlace);
     while !pending.is_empty() {
-        if !how.steps.is_empty() && !pending.iter().any(Pending::restarts) {
-            how.stuck = pending.iter().map(|container| container.new.name().to_owned()).collect();
+        // A later batch starts only for an image or a key (`updateNextBatch`), so one of resizes alone never does.
+        if !details.steps.is_empty() && !pending.iter().any(Pending::restarts) {
+            details.stuck = pending.iter().map(|container| container.new.name().to_owned()).collect();
             break;
         }
         let highest = pending.iter().filter_map(|container| container.priority).max();
         let mut is_taken: Vec<bool> =
             pending.iter().map(|container| container.priority.is_none() || container.priority == highest).collect();
-        // Writing a key restarts every container that reads it, so those go together.
+        // Writing a key restarts every container that reads it, so those go together
+        // (`addMetadataSharedContainersToUpdate`).
         let shares_key = |a: &Pending, b: &Pending| a.keys.iter().any(|key| b.keys.contains(key));
         while let Some(next) = (0..pending.len())
             .find(|&a| !is_taken[a] && (0..pending.len()).any(|b| is_taken[b] && shares_key(&pending[a], &pending[b])))
@@ -126,7 +139,7 @@ fn batches(mut pending: Vec<Pending>) -> How {
         }
         let mut is_taken = is_taken.into_iter();
         let batch = pending.extract_if(.., |_| is_taken.next().unwrap_or(false));
-        how.steps.push(Step { containers: batch.map(|container| container.change()).collect() });
+        details.steps.push(Step { containers: batch.map(|container| container.change()).collect() });
     }
-    how
+    details
 }

@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::Arc;
 
-use super::types::{How, PodName, PodUpdate};
+use serde::Deserialize;
+
+use super::types::{PodName, PodUpdate, UpdateDetails};
 use crate::decoration::stamp;
 use crate::kube::pod;
 use crate::manifest::Id;
@@ -17,6 +19,8 @@ use crate::value::{Text, Value};
 pub struct Pod {
     pub name: PodName,
     pub labels: Value,
+    /// Whether Kruise holds it in a lifecycle state, where it counts as unavailable.
+    pub is_hooked: bool,
     pub controller: Option<Arc<Id>>,
     pub contents: Arc<Contents>,
     pub node: Text,
@@ -27,13 +31,12 @@ pub struct Pod {
     pub restarts: i64,
     pub sidecar_restarts: i64,
     pub deletion_cost: i32,
-    /// Whether it was made up from a manifest.
-    pub is_assumed: bool,
 }
 
 /// In the order that controllers give Pods up.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 pub enum Phase {
+    #[default]
     Pending,
     Unknown,
     Running,
@@ -45,7 +48,7 @@ pub enum Time {
     /// RFC 3339 in UTC, as the API server writes it, which sorts as text.
     At(Text),
     /// When the simulated node made the Pod ready.
-    Healed,
+    Simulated,
     Missing,
 }
 
@@ -61,6 +64,10 @@ pub struct Contents {
     /// Each decoration and its revision.
     pub decorations: Vec<(Text, Text)>,
     pub has_in_place_gate: bool,
+    /// The PodUnavailableBudget that it names, or empty.
+    pub budget: Text,
+    /// Whether it opts out of every PodUnavailableBudget.
+    pub is_unprotected: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -86,6 +93,46 @@ pub struct SetStamp {
     pub revision: Text,
     /// The image ID that each container had before its last update in place.
     pub earlier_image_ids: Vec<(Text, Text)>,
+}
+
+/// The part of a Pod's status that controllers read. It borrows its text, as it is decoded for every Pod of a dump.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct PodStatus<'a> {
+    #[serde(borrow)]
+    conditions: Vec<Condition<'a>>,
+    container_statuses: Vec<ContainerStatus<'a>>,
+    init_container_statuses: Vec<ContainerStatus<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Condition<'a> {
+    r#type: &'a str,
+    status: &'a str,
+    last_transition_time: Option<&'a str>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ContainerStatus<'a> {
+    name: &'a str,
+    ready: bool,
+    image: &'a str,
+    #[serde(rename = "imageID")]
+    image_id: &'a str,
+    restart_count: i64,
+}
+
+impl<'a> PodStatus<'a> {
+    /// A list that does not decode counts as empty, and the others are still read.
+    fn of(status: &'a Value) -> PodStatus<'a> {
+        status.decode().unwrap_or_else(|_| PodStatus {
+            conditions: status["conditions"].decode().unwrap_or_default(),
+            container_statuses: status["containerStatuses"].decode().unwrap_or_default(),
+            init_container_statuses: status["initContainerStatuses"].decode().unwrap_or_default(),
+        })
+    }
 }
 
 /// Hands out one copy of each value. It forgets when it grows, so values that never repeat cost nothing extra.
@@ -116,57 +163,49 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// Gives nothing for a Pod that has finished or is terminating, which no controller counts.
+    /// `None` for a Pod that has finished or is terminating, which no controller counts.
     pub fn read(&mut self, value: &Value, namespace: &str) -> Option<Pod> {
-        let (metadata, status) = (&value["metadata"], &value["status"]);
+        let metadata = &value["metadata"];
         if pod::is_finished(value) || metadata.has("deletionTimestamp") {
             return None;
         }
-        let time = |time: &Value| time.as_str().map_or(Time::Missing, |text| Time::At(text.into()));
-        let ready = status["conditions"].items().iter().find(|condition| condition["type"].str() == "Ready");
-        let is_native =
-            |status: &&Value| value["spec"]["initContainers"].named(status.name()).is_some_and(pod::is_native_sidecar);
-        let restarts = |status: &Value| status["restartCount"].int().unwrap_or(0);
+        let status = PodStatus::of(&value["status"]);
+        let time = |time: Option<&str>| time.map_or(Time::Missing, |text| Time::At(text.into()));
+        let ready = status.conditions.iter().find(|condition| condition.r#type == "Ready");
+        let is_native = |status: &&ContainerStatus| {
+            value["spec"]["initContainers"].named(status.name).is_some_and(pod::is_native_sidecar)
+        };
+        let restarts = |status: &ContainerStatus| status.restart_count;
         let controller = pod::controller(value).map(|owner| Id::of_owner(owner, namespace));
         Some(Pod {
             name: PodName {
                 namespace: self.namespaces.share(namespace.into(), |name| name.as_str().into()),
                 name: metadata["name"].str_or(metadata["generateName"].str()).into(),
                 workload: None,
+                is_assumed: false,
             },
+            is_hooked: metadata["labels"]["lifecycle.apps.kruise.io/state"].str_or("Normal") != "Normal",
             labels: self.labels.share(metadata["labels"].to_string(), |_| compact(&metadata["labels"])),
             controller: controller.map(|id| self.controllers.share(id, |id| Arc::new(id.clone()))),
-            contents: self.contents.share(Contents::of(value), |contents| Arc::new(contents.clone())),
+            contents: self.contents.share(Contents::with_status(value, &status), |contents| Arc::new(contents.clone())),
             node: value["spec"]["nodeName"].str().into(),
-            phase: match status["phase"].str() {
-                "Running" => Phase::Running,
-                "Unknown" => Phase::Unknown,
-                _ => Phase::Pending,
-            },
-            ready_since: ready
-                .filter(|ready| ready["status"].str() == "True")
-                .map(|ready| time(&ready["lastTransitionTime"])),
-            created: time(&metadata["creationTimestamp"]),
-            restarts: status["containerStatuses"].items().iter().map(restarts).max().unwrap_or(0),
-            sidecar_restarts: status["initContainerStatuses"]
-                .items()
-                .iter()
-                .filter(is_native)
-                .map(restarts)
-                .max()
-                .unwrap_or(0),
+            phase: value["status"]["phase"].decode::<Option<Phase>>().ok().flatten().unwrap_or_default(),
+            ready_since: ready.filter(|ready| ready.status == "True").map(|ready| time(ready.last_transition_time)),
+            created: time(metadata["creationTimestamp"].as_str()),
+            restarts: status.container_statuses.iter().map(restarts).max().unwrap_or(0),
+            sidecar_restarts: status.init_container_statuses.iter().filter(is_native).map(restarts).max().unwrap_or(0),
             deletion_cost: metadata["annotations"]["controller.kubernetes.io/pod-deletion-cost"]
                 .str()
                 .parse()
                 .unwrap_or(0),
-            is_assumed: false,
         })
     }
 
     /// A Pod that only a manifest tells of, taken to be healthy.
     pub fn assume(&mut self, value: &Value, namespace: &str) -> Option<Pod> {
-        let mut pod = Pod { is_assumed: true, ..self.read(value, namespace)? };
-        pod.heal();
+        let mut pod = self.read(value, namespace)?;
+        pod.name.is_assumed = true;
+        pod.mark_ready();
         pod.contents = self.contents.share(Contents::clone(&pod.contents), |_| pod.contents.clone());
         Some(pod)
     }
@@ -179,6 +218,10 @@ fn compact(map: &Value) -> Value {
 
 impl Contents {
     pub fn of(value: &Value) -> Contents {
+        Contents::with_status(value, &PodStatus::of(&value["status"]))
+    }
+
+    fn with_status(value: &Value, status: &PodStatus) -> Contents {
         let marks = pod::annotations(value);
         let json = |key: &str| Value::from_json(marks[key].as_str().unwrap_or("null")).unwrap_or_default();
         let pairs = |map: &Value, pick: fn(&Value) -> &Value| {
@@ -189,11 +232,11 @@ impl Contents {
             image: c["image"].str().into(),
             priority: launch::barrier_priority(c),
         };
-        let status = |status: &Value| Status {
-            name: status.name().into(),
-            is_ready: status["ready"].is_true(),
-            image: status["image"].str().into(),
-            image_id: status["imageID"].str().into(),
+        let running = |status: &ContainerStatus| Status {
+            name: status.name.into(),
+            is_ready: status.ready,
+            image: status.image.into(),
+            image_id: status.image_id.into(),
         };
         let [hashes, hashes_without_image, states] =
             [annotations::HASH, annotations::HASH_WITHOUT_IMAGE, annotations::UPDATE_STATE].map(json);
@@ -207,10 +250,12 @@ impl Contents {
         Contents {
             containers: pod::containers(value).iter().map(container).collect(),
             init_containers: pod::init_containers(value).iter().map(container).collect(),
-            statuses: value["status"]["containerStatuses"].items().iter().map(status).collect(),
+            statuses: status.container_statuses.iter().map(running).collect(),
             sets: marks[annotations::INJECTED_LIST].str().split(',').filter(|name| !name.is_empty()).map(set).collect(),
             working_twins: pairs(&json(annotations::WORKING_TWINS), |twin| twin),
             decorations: marks[stamp::REVISIONS].as_str().map(stamp::read).unwrap_or_default(),
+            budget: marks["pub.kruise.io/related-pub"].str_or(marks["kruise.io/related-pub"].str()).into(),
+            is_unprotected: marks["pub.kruise.io/no-protect"].str() == "true",
             has_in_place_gate: pod::has_readiness_gate(value, pod::IN_PLACE_GATE),
         }
     }
@@ -228,7 +273,7 @@ impl Contents {
     }
 
     /// Every container runs the image in its spec, and is ready.
-    pub fn heal(&mut self) {
+    pub fn mark_ready(&mut self) {
         let running = |c: &Container| Status {
             name: c.name.clone(),
             is_ready: true,
@@ -240,21 +285,52 @@ impl Contents {
 }
 
 impl Pod {
-    pub fn is_available(&self) -> bool {
+    pub fn is_assumed(&self) -> bool {
+        self.name.is_assumed
+    }
+
+    pub fn is_ready(&self) -> bool {
         self.phase == Phase::Running && self.ready_since.is_some()
     }
 
+    /// As its workload's controller sees it (`IsPodAvailable`).
+    pub fn is_available(&self) -> bool {
+        self.is_ready() && !self.is_hooked
+    }
+
+    /// Whether someone asks Kruise to replace it (`IsSpecifiedDelete`).
+    pub fn is_marked_for_deletion(&self) -> bool {
+        self.labels.get("apps.kruise.io/specified-delete").is_some()
+    }
+
+    /// Whether an update in place has yet to reach one of its containers.
+    pub fn is_between_images(&self) -> bool {
+        let mut earlier = self.contents.sets.iter().flat_map(|set| &set.earlier_image_ids);
+        earlier.any(|(name, image_id)| {
+            let wanted = self.contents.container(name).map(|container| &container.image);
+            self.contents
+                .status(name)
+                .is_some_and(|status| status.image_id == *image_id && Some(&status.image) != wanted)
+        })
+    }
+
+    /// Its labels once it has been updated in place from one template to another.
+    pub fn labels_after(&self, old: &Value, new: &Value) -> Value {
+        let own = self.labels.entries().iter().filter(|(key, _)| pod::labels(old).get(key).is_none());
+        own.chain(pod::labels(new).entries()).cloned().collect()
+    }
+
     /// What a node does to a Pod that a controller has written.
-    pub fn heal(&mut self) {
+    pub fn mark_ready(&mut self) {
         self.phase = Phase::Running;
-        self.ready_since.get_or_insert(Time::Healed);
+        self.ready_since.get_or_insert(Time::Simulated);
         if self.node.is_empty() {
             self.node = "?".into();
         }
-        Arc::make_mut(&mut self.contents).heal();
+        Arc::make_mut(&mut self.contents).mark_ready();
     }
 
-    /// The first keys of every controller's order: Pods that serve least go first.
+    /// The first keys of every controller's order: Pods that serve least go first (`ActivePods`).
     pub fn health(&self) -> (bool, Phase, bool) {
         (!self.node.is_empty(), self.phase, self.ready_since.is_some())
     }
@@ -269,8 +345,8 @@ impl Pod {
         (self.health(), self.deletion_cost, self.seniority())
     }
 
-    pub fn update(&self, how: &Arc<How>) -> PodUpdate {
-        PodUpdate { pod: self.name.clone(), how: how.clone() }
+    pub fn update(&self, details: &Arc<UpdateDetails>) -> PodUpdate {
+        PodUpdate { pod: self.name.clone(), details: details.clone() }
     }
 }
 

@@ -4,8 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::pod::Pod;
 use super::scatter::Scatter;
-use super::types::Known;
-use crate::sidecarset::strategy::Priority;
+use super::types::WaveCertainty;
+use crate::kube::{Dialect, KruiseFeature};
+use crate::sidecarset::strategy::{Priority, ScatterTerm};
 use crate::value::Value;
 
 /// Pods waiting for an update. They do not change while they wait, so they are sorted once; only scatter is worked
@@ -22,22 +23,32 @@ pub struct Queue {
 }
 
 impl Queue {
-    /// `pods` and `fleet` are in listing order. `terms` are the scatter terms.
-    pub fn new(pods: &[&Pod], fleet: &[&Pod], strategy: &Value, terms: Vec<(String, String)>) -> Queue {
-        let priority: Priority = strategy["priorityStrategy"].decode().unwrap_or_default();
+    /// `pods` are those that wait, and `all` those that the controller manages, both in listing order.
+    pub fn new(pods: &[&Pod], all: &[&Pod], priority: &Priority, terms: Vec<ScatterTerm>, dialect: Dialect) -> Queue {
         let keys: Vec<_> = pods.iter().map(|pod| (priority.rank(&pod.labels), pod.health(), pod.seniority())).collect();
         let mut positions: Vec<usize> = (0..pods.len()).collect();
         positions.sort_by_key(|&position| &keys[position]);
 
-        let (mut ranks, mut tie_groups, mut tie_sizes) = (vec![0; pods.len()], vec![0; pods.len()], Vec::new());
-        positions.iter().enumerate().for_each(|(rank, &position)| ranks[position] = rank);
-        for tied in positions.chunk_by(|&a, &b| keys[a] == keys[b]) {
-            tied.iter().for_each(|&position| tie_groups[position] = tie_sizes.len());
+        let mut ranks = vec![0; pods.len()];
+        for (rank, &position) in positions.iter().enumerate() {
+            ranks[position] = rank;
+        }
+        // An older `prioritySort` breaks ties by position in the controller's cache, which loses the base order.
+        let is_stable = !priority.is_set() || dialect.has(KruiseFeature::StablePriority);
+        let are_tied = |&a: &usize, &b: &usize| if is_stable { keys[a] == keys[b] } else { keys[a].0 == keys[b].0 };
+        let mut tie_groups = vec![0; pods.len()];
+        let mut tie_sizes = Vec::new();
+        for tied in positions.chunk_by(are_tied) {
+            for &position in tied {
+                tie_groups[position] = tie_sizes.len();
+            }
             tie_sizes.push(tied.len());
         }
         let labels: Vec<&Value> = positions.iter().map(|&position| &pods[position].labels).collect();
         let mut scatter = Scatter::new(terms, &labels);
-        fleet.iter().for_each(|pod| scatter.count_in_fleet(&pod.labels, 1));
+        for pod in all {
+            scatter.count_managed(&pod.labels, 1);
+        }
         Queue { waiting: (0..pods.len()).collect(), positions, ranks, scatter, tie_groups, tie_sizes }
     }
 
@@ -56,22 +67,15 @@ impl Queue {
     }
 
     /// A wave that splits a tie could as well have taken the others.
-    pub fn certainty(&self, wave: &[usize]) -> Known {
+    pub fn certainty(&self, wave: &[usize]) -> WaveCertainty {
         let mut taken: HashMap<usize, usize> = HashMap::new();
-        wave.iter().for_each(|&position| *taken.entry(self.tie_groups[position]).or_default() += 1);
+        for &position in wave {
+            *taken.entry(self.tie_groups[position]).or_default() += 1;
+        }
         if taken.into_iter().all(|(group, count)| count == self.tie_sizes[group]) {
-            Known::Members
+            WaveCertainty::Members
         } else {
-            Known::Size
+            WaveCertainty::Size
         }
     }
-}
-
-/// The key and value of each term of a strategy's `scatterStrategy`.
-pub fn scatter_terms(strategy: &Value) -> Vec<(String, String)> {
-    strategy["scatterStrategy"]
-        .items()
-        .iter()
-        .map(|term| (term["key"].str().into(), term["value"].str().into()))
-        .collect()
 }

@@ -1,23 +1,29 @@
-//! Building and summing up rollouts.
+//! Building a rollout.
 
 use std::fmt;
 use std::sync::Arc;
 
+use super::changes;
 use super::pod::Pod;
+use super::requests::Requests;
 use super::types::{
-    Change, ContainerChange, Held, How, Known, Limit, Method, Model, PodName, PodUpdate, Reason, Rollout, Stall,
-    Subject, Summary, Transition, UpdatePlan, Wave,
+    Change, ContainerChange, FieldChange, Held, Limit, Method, Model, PodName, PodUpdate, Reason, Rollout, Stall,
+    Subject, Transition, UpdateDetails, Wave, WaveCertainty,
 };
 use crate::diagnostic::counted;
 use crate::kube::IntOrPercent;
+use crate::value::{Value, differences};
+use crate::{decoration, sidecarset};
 
 impl Rollout {
-    pub(super) fn new(kind: &str, namespace: Option<&str>, name: &str, change: Change) -> Rollout {
+    pub(super) fn new(subject: Subject, change: Change) -> Rollout {
         Rollout {
-            subject: Subject { kind: kind.into(), name: name.into(), namespace: namespace.map(String::from) },
+            subject,
+            kustomization: None,
             change,
             revision: Transition::default(),
             fields: Vec::new(),
+            changes: Vec::new(),
             method: None,
             pod_count: None,
             limits: Vec::new(),
@@ -28,7 +34,80 @@ impl Rollout {
             stall: None,
             new_pods: None,
             notes: Vec::new(),
+            requests: Requests::default(),
+            surge_requests: Requests::default(),
+            deleted_claims: 0,
+            each_pod: None,
         }
+    }
+
+    /// One rollout out of several that run at once: its wave n is wave n of each, and their limits add up.
+    pub(super) fn side_by_side(subject: Subject, change: Change, parts: Vec<Rollout>) -> Rollout {
+        let mut parts = parts.into_iter();
+        let Some(first) = parts.next() else { return Rollout::new(subject, change) };
+        let mut whole = Rollout { subject, change, ..first };
+        for part in parts {
+            whole.absorb(part);
+        }
+        whole
+    }
+
+    fn absorb(&mut self, part: Rollout) {
+        extend_unique(&mut self.fields, part.fields);
+        extend_unique(&mut self.changes, part.changes);
+        extend_unique(&mut self.notes, part.notes);
+        self.method = self.method.max(part.method);
+        self.pod_count = self.pod_count.zip(part.pod_count).map(|(ours, theirs)| ours + theirs);
+        self.must_replace |= part.must_replace;
+        self.held.extend(part.held);
+        self.requests = self.requests + part.requests;
+        self.surge_requests = self.surge_requests + part.surge_requests;
+        self.deleted_claims += part.deleted_claims;
+        for limit in part.limits {
+            match self.limits.iter_mut().find(|ours| ours.name == limit.name) {
+                Some(ours) => {
+                    ours.pods += limit.pods;
+                    if ours.setting != limit.setting || !limit.setting.ends_with('%') {
+                        ours.setting = ours.pods.to_string();
+                    }
+                }
+                None => self.limits.push(limit),
+            }
+        }
+        for (number, wave) in part.waves.into_iter().enumerate() {
+            match self.waves.get_mut(number) {
+                Some(ours) => {
+                    ours.created += wave.created;
+                    ours.known = ours.known.max(wave.known);
+                    ours.pods.extend(wave.pods);
+                }
+                None => self.waves.push(wave),
+            }
+        }
+        match (&mut self.stall, part.stall) {
+            (Some(ours), Some(theirs)) => ours.blocked_by.extend(theirs.blocked_by),
+            (ours @ None, theirs) => *ours = theirs,
+            (Some(_), None) => {}
+        }
+    }
+
+    /// Notes how a policy's spec changes, both being as the API server would store them.
+    pub(super) fn compare_specs(&mut self, old: &Value, new: &Value) {
+        let differences = differences(old, new);
+        self.change = if differences.is_empty() { Change::Unchanged } else { Change::Changed };
+        self.fields = differences.iter().map(|difference| format!("spec.{}", difference.path)).collect();
+        self.changes = changes::describe(old, new, &differences, "spec.");
+    }
+
+    /// Notes a change that lies outside the template.
+    pub(super) fn record(&mut self, change: FieldChange) {
+        self.fields.push(change.field.clone());
+        self.changes.push(change);
+        self.change = Change::Changed;
+    }
+
+    pub(super) fn note(&mut self, note: impl Into<String>) {
+        extend_unique(&mut self.notes, vec![note.into()]);
     }
 
     /// Notes a setting and what it comes to, and gives the latter back.
@@ -38,21 +117,19 @@ impl Rollout {
     }
 
     /// Adds a wave, unless nothing happens in it.
-    pub(super) fn wave(&mut self, created: usize, known: Known, pods: Vec<PodUpdate>) {
-        self.method = self.method.max(pods.iter().map(|pod| pod.how.method).max());
+    pub(super) fn wave(&mut self, created: usize, known: WaveCertainty, pods: Vec<PodUpdate>) {
+        self.method = self.method.max(pods.iter().map(|pod| pod.details.method).max());
         if created > 0 || !pods.is_empty() {
-            self.waves.push(Wave {
-                created,
-                known: if pods.is_empty() { Known::Members } else { known },
-                starts_first: false,
-                pods,
-            });
+            let known = if pods.is_empty() { WaveCertainty::Members } else { known };
+            self.waves.push(Wave { created, known, starts_first: false, pods });
         }
     }
 
     /// Notes that in every wave, replacements are ready before the old Pods go.
     pub(super) fn start_first(&mut self) {
-        self.waves.iter_mut().for_each(|wave| wave.starts_first = true);
+        for wave in &mut self.waves {
+            wave.starts_first = true;
+        }
     }
 
     pub(super) fn hold<'a>(&mut self, pods: impl IntoIterator<Item = &'a Pod>, reason: Reason) {
@@ -75,9 +152,20 @@ impl Rollout {
         let reason = match self.limits.iter().find(|limit| limit.name == "maxUnavailable") {
             Some(limit) if blocked_by.is_empty() => format!("maxUnavailable {} lets no Pod go", limit.setting),
             Some(limit) => format!("its budget of {} is used up by {pods} not ready", limit.pods),
+            None if blocked_by.is_empty() => "a budget refuses to let its Pods go".into(),
             None => format!("it waits for {pods} not ready"),
         };
         self.stall = Some(Stall { reason, blocked_by });
+    }
+
+    /// As [`stall`](Self::stall), for Pods that are never created.
+    pub(super) fn stall_creating<'a>(&mut self, missing: usize, blockers: impl IntoIterator<Item = &'a Pod>) {
+        if missing > 0 && self.stall.is_none() {
+            let blocked_by: Vec<String> = blockers.into_iter().map(|pod| pod.name.to_string()).collect();
+            let reason =
+                format!("it waits for {} not ready before it creates {missing} more", counted(blocked_by.len(), "Pod"));
+            self.stall = Some(Stall { reason, blocked_by });
+        }
     }
 
     pub(super) fn updates(&self) -> impl Iterator<Item = &PodUpdate> {
@@ -88,45 +176,40 @@ impl Rollout {
     pub(super) fn is_news(&self) -> bool {
         self.change != Change::Unchanged || !self.waves.is_empty() || !self.resets.is_empty() || self.stall.is_some()
     }
-}
 
-impl UpdatePlan {
-    pub fn has_changes(&self) -> bool {
-        !self.rollouts.is_empty()
-    }
-
-    /// Also where the number of Pods is not known.
-    pub fn recreates_pods(&self) -> bool {
-        self.rollouts.iter().any(|rollout| rollout.method == Some(Method::Recreate))
+    pub(super) fn is_policy(&self) -> bool {
+        matches!(self.subject.kind.as_str(), sidecarset::KIND | decoration::KIND)
     }
 }
 
-impl Summary {
-    pub(super) fn of(rollouts: &[Rollout]) -> Summary {
-        let mut summary = Summary::default();
-        for rollout in rollouts {
-            for update in rollout.updates() {
-                *match update.how.method {
-                    Method::InPlace => &mut summary.in_place,
-                    Method::HotUpgrade => &mut summary.hot_upgrade,
-                    Method::Recreate => &mut summary.recreate,
-                    Method::Delete => &mut summary.delete,
-                } += 1;
-            }
-            summary.created += rollout.waves.iter().map(|wave| wave.created).sum::<usize>();
-            summary.held += rollout.held.len();
-            summary.stalled += usize::from(rollout.stall.is_some());
-            summary.must_replace += usize::from(rollout.must_replace);
-            summary.uncounted += usize::from(rollout.pod_count.is_none());
+fn extend_unique<T: PartialEq>(list: &mut Vec<T>, more: Vec<T>) {
+    for item in more {
+        if !list.contains(&item) {
+            list.push(item);
         }
-        summary
     }
 }
 
-impl How {
-    pub(super) fn new(method: Method) -> How {
-        let (revision, steps, stuck, fields) = Default::default();
-        How { method, method_assumed: false, revision, steps, stuck, fields, stop_order: None, start_order: None }
+impl UpdateDetails {
+    pub(super) fn new(method: Method) -> UpdateDetails {
+        UpdateDetails {
+            method,
+            method_assumed: false,
+            revision: Transition::default(),
+            steps: Vec::new(),
+            stuck: Vec::new(),
+            fields: Vec::new(),
+            stop_order: None,
+            start_order: None,
+            requests: Requests::default(),
+        }
+    }
+}
+
+impl PodName {
+    /// What tells it from every other Pod. Assumed Pods of two workloads may share a name.
+    pub(super) fn key(&self) -> (&str, &str, Option<&str>) {
+        (&self.namespace, &self.name, self.workload.as_deref())
     }
 }
 

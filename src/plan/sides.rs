@@ -1,19 +1,23 @@
 //! What the cluster holds before and after the change, in each model.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::scene::Workload;
+use super::apply::{self, RESTARTED_AT};
 use super::snapshot::Snapshot;
+use super::state::workload::Workload;
 use super::types::Model;
-use crate::diagnostic::{self, Code, Diagnostic, Findings};
+use crate::decoration::{self, Decoration};
+use crate::diagnostic::{self, Code, Diagnostic, Findings, Subject};
 use crate::kube::pod;
-use crate::manifest::{Id, Object};
+use crate::manifest::{Id, KRUISE_GROUP, Kind, Object};
 use crate::ordering::Ordering;
 use crate::render::record::Record;
 use crate::render::{self, Engine, Options, Policies};
-use crate::sidecarset;
+use crate::sidecarset::{self, SidecarSet};
+use crate::value::{Path, Value};
 
 pub struct Request<'a> {
     pub present: Snapshot,
@@ -53,22 +57,14 @@ impl Request<'_> {
                 (live.clone(), live, old, new)
             }
         };
-        let mut workloads = BTreeMap::new();
-        for (id, object) in old.into_iter().filter(|(_, object)| render::creates_pods(object)) {
-            let stays = (!self.sees_deletions).then(|| object.clone());
-            workloads.insert(id.clone(), Workload::new(id, Some(object), stays, false));
-        }
-        for (id, object) in new.into_iter().filter(|(_, object)| pod::controller(&object.value).is_none()) {
-            let old = workloads.remove(&id).and_then(|workload| workload.old);
-            workloads.insert(id.clone(), Workload::new(id, old, Some(object), true));
-        }
+        let workloads = self.apply_workloads(old, new, findings);
         // Baked manifests are lowered already, and the cluster lowers nothing.
         let in_cluster = |options: &Options| match model {
             Model::Cluster => options.clone(),
             Model::Rendered => Options { ordering: Ordering::Kruise, ..options.clone() },
         };
-        let (old_options, new_options) =
-            (in_cluster(self.old_options.unwrap_or(self.options)), in_cluster(self.options));
+        let old_options = in_cluster(self.old_options.unwrap_or(self.options));
+        let new_options = in_cluster(self.options);
         (!diagnostic::has_errors(findings)).then_some(Sides {
             workloads,
             old_policies,
@@ -78,16 +74,48 @@ impl Request<'_> {
         })
     }
 
+    fn apply_workloads(
+        &self,
+        old: BTreeMap<Id, Object>,
+        new: BTreeMap<Id, Object>,
+        findings: &mut Findings,
+    ) -> BTreeMap<Id, Workload> {
+        // The old side may have had kinds in its settings that the new one lacks.
+        let kind_of = |id: &Id| Kind::of(id, &self.options.kinds).unwrap_or(Kind::Custom);
+        let mut workloads = BTreeMap::new();
+        for (id, object) in old.into_iter().filter(|(_, object)| render::creates_pods(object)) {
+            let mut workload = Workload::new(id.clone(), kind_of(&id), Some(object.clone()));
+            workload.new = (!self.sees_deletions).then_some(object);
+            workload.is_touched = self.sees_deletions;
+            workloads.insert(id, workload);
+        }
+        for (id, manifest) in new.into_iter().filter(|(_, object)| pod::controller(&object.value).is_none()) {
+            let workload = workloads.entry(id).or_insert_with_key(|id| Workload::new(id.clone(), kind_of(id), None));
+            workload.new = Some(match &workload.old {
+                // Admission writes too much into a bare Pod for a merge to show what the user changed.
+                Some(live) if workload.kind != Kind::Pod => keep_restart(live, apply::merge(live, &manifest, findings)),
+                Some(_) | None => manifest.clone(),
+            });
+            workload.manifest = Some(manifest);
+            workload.is_touched = true;
+        }
+        workloads
+    }
+
     /// Admits the input's policies into the cluster, and gives all that it then has.
     fn apply_policies(&self, findings: &mut Findings) -> Policies {
-        let (present, mut applied) = (&self.present.policies, self.desired.policies.clone());
+        let present = &self.present.policies;
+        let mut applied = self.desired.policies.clone();
+        self.merge_policies(&mut applied, findings);
         applied.inherit(present);
         let mut standing = if self.sees_deletions { Policies::default() } else { present.clone() };
         standing.sets.retain(|set| applied.set(&set.name).is_none());
         standing.decorations.retain(|d| applied.decoration(&d.namespace, &d.name).is_none());
         applied.admit_beside(&standing.sets, self.options, findings);
         for set in &applied.sets {
-            present.set(&set.name).into_iter().for_each(|old| sidecarset::admit_update(old, set, findings));
+            if let Some(old) = present.set(&set.name) {
+                sidecarset::admit_update(old, set, findings);
+            }
         }
         // Applying a manifest leaves the status alone.
         for decoration in &mut applied.decorations {
@@ -101,8 +129,32 @@ impl Request<'_> {
         applied
     }
 
+    /// Gives each policy what `kubectl apply` would leave of the live one. Both have been decoded and reported on.
+    fn merge_policies(&self, applied: &mut Policies, findings: &mut Findings) {
+        let Options { dialect, namespace, .. } = self.options;
+        let present = &self.present.policies;
+        for set in &mut applied.sets {
+            let Some(live) = present.set(&set.name).filter(|live| apply::has_history(&live.object)) else { continue };
+            let [live, manifest] =
+                [live, set].map(|set| policy_object(KRUISE_GROUP, sidecarset::KIND, &set.object, &set.subject));
+            *set = SidecarSet::decode(&apply::merge(&live, &manifest, findings), *dialect, &mut Findings::new());
+        }
+        for wanted in &mut applied.decorations {
+            let live = present.decoration(&wanted.namespace, &wanted.name);
+            let Some(live) = live.filter(|live| apply::has_history(&live.object)) else { continue };
+            let [live, manifest] =
+                [live, wanted].map(|d| policy_object(decoration::GROUP, decoration::KIND, &d.object, &d.subject));
+            *wanted = Decoration::decode(
+                &apply::merge(&live, &manifest, findings),
+                namespace,
+                *dialect,
+                &mut Findings::new(),
+            );
+        }
+    }
+
     fn render_both(&self, findings: &mut Findings) -> (BTreeMap<Id, Object>, BTreeMap<Id, Object>) {
-        let (present, desired) = (&self.present, &self.desired);
+        let Request { present, desired, .. } = self;
         desired.policies.admit(self.options, findings);
         if diagnostic::has_errors(findings) {
             return Default::default();
@@ -124,6 +176,33 @@ impl Request<'_> {
         findings.extend(found.into_iter().filter(Diagnostic::is_error));
         (old, new)
     }
+}
+
+fn policy_object(group: &str, kind: &str, value: &Value, subject: &Arc<Subject>) -> Object {
+    // The items of a raw API response have no apiVersion of their own.
+    let api_version = value["apiVersion"].as_str().map_or(format!("{group}/v1alpha1"), String::from);
+    let id = Id::new(&api_version, kind, value["metadata"]["namespace"].str(), value["metadata"].name());
+    Object {
+        id,
+        api_version: api_version.into(),
+        value: value.clone(),
+        subject: subject.clone(),
+        reach: Default::default(),
+    }
+}
+
+/// `kubectl rollout restart` is always another writer, even where the live object does not say who wrote what.
+fn keep_restart(live: &Object, mut applied: Object) -> Object {
+    let path = Path::dotted("spec.template.metadata.annotations").key(RESTARTED_AT);
+    let restart = path.read(&live.value);
+    if live.is_from_cluster()
+        && !apply::has_history(&live.value)
+        && !restart.is_null()
+        && path.read(&applied.value).is_null()
+    {
+        path.write(&mut applied.value, restart.clone());
+    }
+    applied
 }
 
 /// The workloads as `inject` would print those that `is_source` picks.

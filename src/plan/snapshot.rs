@@ -5,13 +5,15 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
+use super::nodes::Node;
 use super::pod::{Pod, Reader};
+use super::surroundings;
 use crate::decoration::{self, stamp};
-use crate::diagnostic::{Diagnostic, Findings};
+use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::kube::pod;
 use crate::manifest::{Id, Kind, Object, Source};
 use crate::render::record::Record;
-use crate::render::{Options, Policies, Role};
+use crate::render::{self, Options, Policies, Role};
 use crate::sidecarset::annotations;
 use crate::value::{Text, Value};
 
@@ -23,12 +25,14 @@ pub struct Snapshot {
     pub(super) pods: Vec<Pod>,
     /// Whether it lists Pods as a cluster has them, if only finished ones.
     pub(super) lists_pods: bool,
-    /// The Pod template in each ControllerRevision of a workload, by namespace and name.
-    pub(super) stored_templates: HashMap<(Text, Text), Value>,
+    /// The `data.spec` of each ControllerRevision that holds a Pod template, by namespace and name.
+    pub(super) stored_specs: HashMap<(Text, Text), Value>,
+    /// The name and `spec.template` of each UnitedDeployment's revisions.
+    pub(super) united_revisions: HashMap<Id, Vec<(Text, Value)>>,
     /// The decorations that a ResourceContext records, by namespace, CollaSet and instance.
     pub(super) recorded_decorations: HashMap<[Text; 3], Vec<(Text, Text)>>,
-    /// The labels of each Node.
-    pub(super) nodes: HashMap<Text, Value>,
+    pub(super) nodes: BTreeMap<Text, Node>,
+    pub(super) surroundings: surroundings::Objects,
     /// The settings document among its objects, if there is one.
     pub settings: Option<Object>,
 }
@@ -53,6 +57,23 @@ impl Snapshot {
     ) -> Snapshot {
         let lists_pods = AtomicBool::new(false);
         let keep = |reader: &mut Reader, object: Object| {
+            // A dump may hold many of these, and unless the input changes one, only its name matters.
+            let is_bulky = matches!(object.id.kind.as_str(), "ConfigMap" | "Secret" | "PersistentVolumeClaim")
+                && object.id.group.is_empty();
+            if is_bulky
+                && object.is_from_cluster()
+                && !Policies::has_use_for(&object)
+                && !desired.surroundings.contains_key(&object.id.resolved(&options.namespace))
+            {
+                let mut name_only = object;
+                name_only.value.entries_mut().retain(|(key, _)| key == "metadata");
+                name_only
+                    .value
+                    .at("metadata")
+                    .entries_mut()
+                    .retain(|(key, _)| matches!(key.as_str(), "name" | "namespace" | "uid"));
+                return (None, Some(Box::new(name_only)));
+            }
             if !object.id.is("", "Pod") || is_manifest(&object) {
                 return (None, Some(Box::new(object)));
             }
@@ -91,9 +112,16 @@ impl Snapshot {
             }
         });
         for result in read.collect::<Vec<Vec<Result<Vec<Kept>, Box<Diagnostic>>>>>().into_iter().flatten() {
-            for (pod, object) in result.map_err(|unreadable| findings.push(*unreadable)).unwrap_or_default() {
-                self.pods.extend(pod.map(|pod| *pod));
-                object.into_iter().for_each(|object| self.add(*object, options, findings));
+            match result {
+                Ok(kept) => {
+                    for (pod, object) in kept {
+                        self.pods.extend(pod.map(|pod| *pod));
+                        if let Some(object) = object {
+                            self.add(*object, options, findings);
+                        }
+                    }
+                }
+                Err(unreadable) => findings.push(*unreadable),
             }
         }
         self
@@ -102,13 +130,22 @@ impl Snapshot {
     fn add(&mut self, object: Object, options: &Options, findings: &mut Findings) {
         self.policies.add(&object, Role::Input, options, findings);
         let id = object.id.resolved(&options.namespace);
-        let template = &object.value["data"]["spec"]["template"];
         if object.is_settings() {
             self.settings = Some(object);
-        } else if id.is("apps", "ControllerRevision") && template.has("spec") {
-            self.stored_templates.insert((id.namespace, id.name), template.clone());
+        } else if id.is("apps", "ControllerRevision") {
+            let spec = &object.value["data"]["spec"];
+            if spec["template"].has("spec") {
+                self.stored_specs.insert((id.namespace, id.name), spec.clone());
+            } else if let Some(owner) =
+                pod::controller(&object.value).filter(|owner| owner["kind"].str() == "UnitedDeployment")
+            {
+                self.united_revisions
+                    .entry(Id::of_owner(owner, &id.namespace))
+                    .or_default()
+                    .push((id.name, spec["template"].clone()));
+            }
         } else if id.is("", "Node") {
-            self.nodes.insert(id.name, pod::labels(&object.value).clone());
+            self.nodes.insert(id.name, Node::of(&object));
         } else if is_resource_context(&id) {
             for context in object.value["spec"]["contexts"].items() {
                 let Some(revisions) = context["data"]["PodDecorationRevisions"].as_str() else { continue };
@@ -117,16 +154,21 @@ impl Snapshot {
                 self.recorded_decorations.insert(key, stamp::read(revisions));
             }
         } else if Kind::of(&id, &options.kinds).is_some() && !object.is_local_config() {
+            findings.extend(self.workloads.get(&id).and_then(|first| duplicate(first, &object)));
             self.workloads.insert(id, object);
+        } else if let Some(role) = surroundings::Role::of(&object).filter(|_| !object.is_local_config()) {
+            findings.extend(self.surroundings.get(&id).and_then(|(_, first)| duplicate(first, &object)));
+            self.surroundings.insert(id, (role, object));
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.policies.is_empty() && self.workloads.is_empty()
+        self.policies.is_empty() && self.workloads.is_empty() && self.surroundings.is_empty()
     }
 
+    /// A Deployment's controller copies the record to each ReplicaSet, where it outlives the injection.
     pub(super) fn has_record(&self) -> bool {
-        self.workloads.values().any(|object| Record::is_on(&object.value))
+        self.workloads.values().any(|object| render::creates_pods(object) && Record::is_on(&object.value))
     }
 
     /// Whether its policies are in force in a cluster, rather than being sources for `inject`.
@@ -135,6 +177,18 @@ impl Snapshot {
             || self.policies.sets.iter().any(|set| set.is_from_cluster)
             || self.policies.decorations.iter().any(|decoration| decoration.is_from_cluster)
     }
+}
+
+/// One object may be reached by two paths, and two dumps may overlap. Two versions of it leave the plan to chance.
+fn duplicate(first: &Object, second: &Object) -> Option<Diagnostic> {
+    let uid = &first.value["metadata"]["uid"];
+    let is_same = first.value == second.value || (!uid.is_null() && *uid == second.value["metadata"]["uid"]);
+    if is_same || !second.value["metadata"].has("name") {
+        return None;
+    }
+    let message = format!("{} is given twice, differently; the first is in {}", second.id, first.subject.file.name);
+    let hint = "plan each cluster or overlay on its own, as with -k DIR";
+    Some(Diagnostic::error(Code::DuplicateObject, message).at("metadata.name").hint(hint).about(&second.subject))
 }
 
 fn is_resource_context(id: &Id) -> bool {
@@ -147,6 +201,7 @@ fn is_relevant(object: &Object, options: &Options) -> bool {
         || is_resource_context(&object.id)
         || object.id.is("", "Node")
         || object.is_settings()
+        || surroundings::Role::of(object).is_some()
 }
 
 /// Whether a Pod has yet to pass through a cluster's admission.

@@ -1,7 +1,7 @@
 //! Comparing Pod templates as a cluster stores them.
 
 use crate::kube::schema::{self, KubeVersion};
-use crate::kube::{Gate, Gates, Quantity, defaults, labels, pod};
+use crate::kube::{Gate, Gates, Quantity, defaults, image, labels, pod};
 use crate::manifest::Kind;
 use crate::value::{Difference, Path, Step, Value, differences, object};
 
@@ -23,21 +23,22 @@ pub struct Defaulting {
 
 impl Defaulting {
     pub fn of(kind: Kind, gates: &Gates) -> Defaulting {
-        let is_kruise = matches!(
-            kind,
-            Kind::CloneSet | Kind::AdvancedStatefulSet | Kind::AdvancedDaemonSet | Kind::UnitedDeployment
-        );
+        let is_kruise = kind.info().has_kruise_defaults;
         Defaulting {
             always_pulls: is_kruise,
             is_off: is_kruise && gates.is_on(Gate::TemplateNoDefaults),
             is_job: kind == Kind::Job,
         }
     }
+
+    /// For a template that is stored as written.
+    pub const NONE: Defaulting = Defaulting { always_pulls: false, is_off: true, is_job: false };
 }
 
 impl Comparison {
     pub fn of(old: &Value, new: &Value, defaulting: Defaulting) -> Comparison {
-        let (stored_old, stored_new) = (stored(old, defaulting), stored(new, defaulting));
+        let stored_old = stored(old, defaulting);
+        let stored_new = stored(new, defaulting);
         let mut differences = differences(&stored_old, &stored_new);
         // A default that flips with the image is part of that change, not another.
         differences.retain(|Difference { path, .. }| {
@@ -50,10 +51,6 @@ impl Comparison {
 
     pub fn is_same(&self) -> bool {
         self.differences.is_empty()
-    }
-
-    pub fn fields(&self) -> Vec<String> {
-        self.fields_where(|_| true)
     }
 
     pub fn fields_where(&self, counts: impl Fn(&Difference) -> bool) -> Vec<String> {
@@ -85,6 +82,35 @@ pub fn is_image(path: &Path, list: &str) -> bool {
     in_container(path, list).is_some_and(|(_, keys)| keys == ["image"])
 }
 
+/// A value without what Go's encoder leaves out or fills in: nulls, zeros and empty collections.
+pub fn without_zeros(value: &Value) -> Value {
+    let pruned = match value {
+        Value::List(items) => items.iter().map(without_zeros).collect(),
+        Value::Map(entries) => {
+            let children = entries.iter().map(|(key, child)| (key.clone(), without_zeros(child)));
+            children.filter(|(_, child)| !child.is_null()).collect()
+        }
+        scalar => scalar.clone(),
+    };
+    if pruned.is_zero() { Value::Null } else { pruned }
+}
+
+/// `volumeClaimTemplates` in a form in which two spellings are equal.
+pub fn stored_claims(claims: &Value) -> Value {
+    let stored = |claim: &Value| {
+        let mut spec = schema::encode(&claim["spec"], "PersistentVolumeClaimSpec", KubeVersion::Current);
+        spec.set("volumeMode", claim["spec"]["volumeMode"].str_or("Filesystem"));
+        // The API server compares amounts, not their spelling.
+        for bound in ["requests", "limits"] {
+            for (_, amount) in spec.at("resources").at(bound).entries_mut() {
+                *amount = Quantity::of(amount).map_or(amount.clone(), |exact| exact.thousandths().to_string().into());
+            }
+        }
+        object! { "metadata" => claim["metadata"].clone(), "spec" => spec }
+    };
+    without_zeros(&claims.items().iter().map(stored).collect())
+}
+
 fn stored(template: &Value, defaulting: Defaulting) -> Value {
     let mut metadata = object! {};
     for key in ["labels", "annotations", "finalizers"] {
@@ -106,12 +132,19 @@ fn stored(template: &Value, defaulting: Defaulting) -> Value {
         ("volumes", "[]Volume"),
         ("affinity", "Affinity"),
         ("tolerations", "[]Toleration"),
+        ("resources", "ResourceRequirements"),
+        ("overhead", "map:Quantity"),
+        ("imagePullSecrets", "[]LocalObjectReference"),
     ];
     for (field, kind) in types {
-        spec.get_mut(field)
-            .filter(|value| !value.is_null())
-            .into_iter()
-            .for_each(|value| *value = schema::encode(value, kind, KubeVersion::Current));
+        if let Some(value) = spec.get_mut(field).filter(|value| !value.is_null()) {
+            *value = schema::encode(value, kind, KubeVersion::Current);
+        }
+    }
+    for field in ["securityContext", "dnsConfig", "hostAliases", "topologySpreadConstraints"] {
+        if let Some(value) = spec.get_mut(field) {
+            drop_absent(value);
+        }
     }
     spec.entries_mut().retain(|(key, value)| match value {
         Value::Bool(false) => !matches!(key.as_str(), "hostNetwork" | "hostPID" | "hostIPC"),
@@ -121,6 +154,52 @@ fn stored(template: &Value, defaulting: Defaulting) -> Value {
     object! { "metadata" => metadata, "spec" => spec }
 }
 
+/// Removes nulls and empty lists, for the types that the schema's table lacks.
+fn drop_absent(value: &mut Value) {
+    if value.is_map() {
+        value.entries_mut().retain(|(_, child)| !(child.is_null() || (child.is_list() && child.is_zero())));
+        for (_, child) in value.entries_mut() {
+            drop_absent(child);
+        }
+    } else if value.is_list() {
+        for item in value.items_mut() {
+            drop_absent(item);
+        }
+    }
+}
+
+/// What the API server fills into the sources of volumes, beyond what Kruise does for sidecars too.
+const VOLUME_DEFAULTS: [(&str, &str, &str); 9] = [
+    ("iscsi", "iscsiInterface", "default"),
+    ("rbd", "pool", "rbd"),
+    ("rbd", "user", "admin"),
+    ("rbd", "keyring", "/etc/ceph/keyring"),
+    ("azureDisk", "cachingMode", "ReadWrite"),
+    ("azureDisk", "fsType", "ext4"),
+    ("azureDisk", "kind", "Shared"),
+    ("scaleIO", "storageMode", "ThinProvisioned"),
+    ("scaleIO", "fsType", "xfs"),
+];
+
+fn fill_volume_defaults(volume: &mut Value) {
+    let fill = |value: &mut Value, default: &str| *value = value.str_or(default).into();
+    for (source, field, default) in VOLUME_DEFAULTS {
+        if let Some(source) = volume.get_mut(source).filter(|source| source.is_map()) {
+            fill(source.at(field), default);
+        }
+    }
+    if volume.has("azureDisk") && !volume["azureDisk"].has("readOnly") {
+        volume.at("azureDisk").set("readOnly", false);
+    }
+    if volume.has("ephemeral") {
+        fill(volume.at("ephemeral").at("volumeClaimTemplate").at("spec").at("volumeMode"), "Filesystem");
+    }
+    if volume.has("image") {
+        let policy = image::default_pull_policy(volume["image"]["reference"].str());
+        fill(volume.at("image").at("pullPolicy"), policy);
+    }
+}
+
 fn fill_defaults(spec: &mut Value, defaulting: Defaulting) {
     for container in
         spec.each_mut("containers").iter_mut().filter(|c| defaulting.always_pulls && c["imagePullPolicy"].is_zero())
@@ -128,19 +207,21 @@ fn fill_defaults(spec: &mut Value, defaulting: Defaulting) {
         container.set("imagePullPolicy", "Always");
     }
     for list in pod::CONTAINER_LISTS {
-        spec.each_mut(list).iter_mut().for_each(|container| {
+        for container in spec.each_mut(list) {
             defaults::round_resources(container);
             for probe in ["livenessProbe", "readinessProbe", "startupProbe"] {
                 let grpc = container.get_mut(probe).and_then(|probe| probe.get_mut("grpc"));
-                grpc.filter(|grpc| grpc.is_map() && !grpc.has("service"))
-                    .into_iter()
-                    .for_each(|grpc| grpc.set("service", ""));
+                if let Some(grpc) = grpc.filter(|grpc| grpc.is_map() && !grpc.has("service")) {
+                    grpc.set("service", "");
+                }
             }
-        });
+        }
     }
-    for volume in spec.each_mut("volumes").iter_mut().filter(|volume| volume.has("ephemeral")) {
-        let mode = volume.at("ephemeral").at("volumeClaimTemplate").at("spec").at("volumeMode");
-        *mode = mode.str_or("Filesystem").into();
+    if spec.has("resources") {
+        defaults::round_resources(spec);
+    }
+    for volume in spec.each_mut("volumes") {
+        fill_volume_defaults(volume);
     }
     defaults::fill(spec, "spec", &[]);
     let account = spec.remove("serviceAccount").unwrap_or_default();
@@ -159,8 +240,14 @@ fn fill_defaults(spec: &mut Value, defaulting: Defaulting) {
     }
 }
 
-/// A Pod's quality-of-service class: `None` for BestEffort, else whether it is Guaranteed.
-pub fn quality_of_service(template: &Value) -> Option<bool> {
+#[derive(PartialEq)]
+pub enum QosClass {
+    BestEffort,
+    Burstable,
+    Guaranteed,
+}
+
+pub fn qos_class(template: &Value) -> QosClass {
     let containers = || pod::containers(template).iter().chain(pod::init_containers(template));
     let amount = |c: &Value, bound: &str, resource: &str| {
         Quantity::of(&c["resources"][bound][resource]).map_or(0, |q| q.nanos.max(0))
@@ -173,8 +260,11 @@ pub fn quality_of_service(template: &Value) -> Option<bool> {
             && total("requests", resource) == total("limits", resource)
     };
     let resources = ["cpu", "memory"];
-    resources
-        .iter()
-        .any(|r| total("requests", r) > 0 || total("limits", r) > 0)
-        .then(|| resources.iter().all(is_guaranteed))
+    if !resources.iter().any(|r| total("requests", r) > 0 || total("limits", r) > 0) {
+        QosClass::BestEffort
+    } else if resources.iter().all(is_guaranteed) {
+        QosClass::Guaranteed
+    } else {
+        QosClass::Burstable
+    }
 }

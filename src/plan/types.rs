@@ -5,7 +5,9 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::requests::Requests;
 use crate::ordering::Sequence;
+use crate::value::Path;
 
 /// What a change does to running Pods, in order.
 #[derive(Serialize, JsonSchema)]
@@ -19,12 +21,55 @@ pub struct UpdatePlan {
     pub summary: Summary,
     /// What was taken for granted because the input does not say.
     pub assumptions: Vec<String>,
+    /// What could make this plan miss or misjudge a Pod.
+    pub unknowns: Vec<Unknown>,
     pub warnings: Vec<Warning>,
     /// Worth knowing, though nothing is wrong.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<Warning>,
     /// One for each changed policy or workload. Their controllers run at the same time.
     pub rollouts: Vec<Rollout>,
+    /// The kustomizations that were each planned on their own, if there were several.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub kustomizations: Vec<String>,
+}
+
+/// Something that the plan cannot tell.
+#[derive(Serialize, JsonSchema)]
+pub struct Unknown {
+    pub code: UnknownCode,
+    /// What is not known, and what to supply.
+    pub message: String,
+    pub subject: Subject,
+    /// Which of several kustomizations it is in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kustomization: Option<String>,
+}
+
+/// Why something is not known.
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum UnknownCode {
+    /// A field changes whose effect is not modelled.
+    UnmodelledField,
+    /// An object changes that makes Pods in a way that is not modelled.
+    UnmodelledKind,
+    /// Another object or controller paces the rollout, or changes its Pods.
+    OtherController,
+    /// Each Pod waits for the owner of a lifecycle hook.
+    LifecycleHook,
+    /// A value is filled in later, as `${REPLICAS}` is.
+    Placeholder,
+    /// The present lacks a ControllerRevision or ReplicaSet.
+    MissingRevision,
+    MissingNodes,
+    MissingNamespace,
+    /// The present lacks a workload that Pods or a `workloadRef` point to.
+    MissingWorkload,
+    /// The change names Pods, and the present lists none.
+    MissingPods,
+    /// Where Pods go is up to the scheduler, or which rollout goes first is a race.
+    Race,
 }
 
 /// What is applied to the cluster.
@@ -37,7 +82,7 @@ pub enum Model {
     Rendered,
 }
 
-/// Totals over all rollouts. A Pod counts once for each rollout that changes it.
+/// Totals over all rollouts. A Pod that several change counts once, by the most disruptive method.
 #[derive(Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Summary {
@@ -54,6 +99,10 @@ pub struct Summary {
     pub must_replace: usize,
     /// Rollouts whose number of Pods is not known, and which are therefore in none of these totals.
     pub uncounted: usize,
+    /// The change in what all Pods request, once the rollouts are done.
+    pub requests: Requests,
+    /// What they request beyond both the start and the end, if all surge at once.
+    pub surge_requests: Requests,
 }
 
 /// A finding that bears on the plan.
@@ -72,11 +121,16 @@ pub struct Warning {
 #[serde(rename_all = "camelCase")]
 pub struct Rollout {
     pub subject: Subject,
+    /// Which of several kustomizations it is in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kustomization: Option<String>,
     pub change: Change,
     #[serde(skip_serializing_if = "Transition::is_empty", default)]
     pub revision: Transition,
     /// The fields that change, in the policy or the Pod template.
     pub fields: Vec<String>,
+    /// The same, with their values.
+    pub changes: Vec<FieldChange>,
     /// The most disruptive way in which any Pod changes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub method: Option<Method>,
@@ -98,10 +152,50 @@ pub struct Rollout {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub new_pods: Option<String>,
     pub notes: Vec<String>,
+    /// The change in what its Pods request, once it is done.
+    #[serde(skip_serializing_if = "Requests::is_zero", default)]
+    pub requests: Requests,
+    /// The most that they request beyond both the start and the end.
+    #[serde(skip_serializing_if = "Requests::is_zero", default)]
+    pub surge_requests: Requests,
+    /// The PersistentVolumeClaims that are deleted.
+    #[serde(skip_serializing_if = "is_zero", default)]
+    pub deleted_claims: usize,
+    /// Where the number of Pods is not known: what happens to each.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub each_pod: Option<Arc<UpdateDetails>>,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
+
+/// A field before and after.
+#[derive(Clone, PartialEq, Serialize, JsonSchema)]
+pub struct FieldChange {
+    pub field: String,
+    pub effect: Effect,
+    /// A whole container is given as its image. Left out for other lists and mappings, and for variables, headers and
+    /// command lines, which may hold secrets.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub to: Option<String>,
+    #[serde(skip)]
+    pub path: Path,
+}
+
+/// What happens to a field.
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Effect {
+    Added,
+    Removed,
+    Changed,
 }
 
 /// The policy or workload that changes.
-#[derive(Serialize, JsonSchema)]
+#[derive(Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Subject {
     pub kind: String,
     pub name: String,
@@ -145,7 +239,7 @@ pub struct Limit {
 pub struct Wave {
     /// New Pods started in this wave.
     pub created: usize,
-    pub known: Known,
+    pub known: WaveCertainty,
     /// Whether each old Pod goes only once its replacement is ready.
     #[serde(skip_serializing_if = "std::ops::Not::not", default)]
     pub starts_first: bool,
@@ -154,9 +248,10 @@ pub struct Wave {
 }
 
 /// How much of a wave is certain.
-#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Known {
+#[schemars(rename = "Known")]
+pub enum WaveCertainty {
     /// These very Pods change in this wave.
     Members,
     /// This many Pods change in this wave; those listed are one possibility.
@@ -183,7 +278,7 @@ pub struct PodUpdate {
     #[serde(flatten)]
     pub pod: PodName,
     #[serde(flatten)]
-    pub how: Arc<How>,
+    pub details: Arc<UpdateDetails>,
 }
 
 /// A Pod.
@@ -195,12 +290,16 @@ pub struct PodName {
     /// As `Kind/name`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub workload: Option<Arc<str>>,
+    /// Whether it was made up from a manifest, so that no such Pod need exist.
+    #[serde(rename = "assumed", skip_serializing_if = "std::ops::Not::not", default)]
+    pub is_assumed: bool,
 }
 
 /// The part of an update that many Pods have in common.
 #[derive(Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct How {
+#[schemars(rename = "How")]
+pub struct UpdateDetails {
     pub method: Method,
     /// Whether the method is only the worst case, because the Pod's present revision was not supplied.
     #[serde(skip_serializing_if = "std::ops::Not::not", default)]
@@ -220,6 +319,9 @@ pub struct How {
     /// How the new Pod's containers start.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub start_order: Option<Sequence>,
+    /// How much more the Pod requests afterwards.
+    #[serde(skip)]
+    pub requests: Requests,
 }
 
 /// Containers that change together.
@@ -240,7 +342,7 @@ pub struct ContainerChange {
 }
 
 /// A Pod that stays behind.
-#[derive(Serialize, JsonSchema)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct Held {
     #[serde(flatten)]
     pub pod: PodName,
@@ -257,6 +359,7 @@ pub enum Reason {
     Partition,
     /// The update strategy's selector misses it.
     Selector,
+    /// The rollout is paused, or waits for a person to promote it.
     Paused,
     /// The controller changes only Pods that are created later.
     NotUpdate,
@@ -268,7 +371,8 @@ pub enum Reason {
     Blocked,
     /// An earlier update of its sidecar has not finished, so it is passed over.
     Unsettled,
-    /// The policy is gone or no longer matches it; it keeps its sidecars until it is recreated.
+    /// The policy is gone or no longer matches it; it keeps its sidecars until it is recreated. Or its workload lets go
+    /// of it.
     Unmanaged,
 }
 
@@ -279,10 +383,4 @@ pub struct Stall {
     pub reason: String,
     /// The Pods that stand in the way, as `namespace/name`.
     pub blocked_by: Vec<String>,
-}
-
-impl UpdatePlan {
-    pub fn has_unknowns(&self) -> bool {
-        self.warnings.iter().any(|warning| warning.code == "incomplete-plan")
-    }
 }

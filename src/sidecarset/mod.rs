@@ -63,10 +63,10 @@ pub struct SidecarSet {
     pub is_from_cluster: bool,
     /// The revision that its spec makes.
     pub update_revision: Arc<Revision>,
+    /// The name that the cluster gave that revision, or empty.
+    pub latest_in_status: Text,
     /// What it was decoded for.
     pub dialect: Dialect,
-    /// How often its revision names have collided, which goes into the next name.
-    pub collisions: i64,
 }
 
 impl SidecarSet {
@@ -74,7 +74,7 @@ impl SidecarSet {
     pub fn decode(source: &Object, dialect: Dialect, findings: &mut Findings) -> SidecarSet {
         let mut object = diagnostic::about(&source.subject, findings, |findings| {
             let mut object = schema::decode(&source.value, KIND, dialect.kruise_types(), dialect, findings);
-            resolve_version(&mut object, source.version(), dialect, findings);
+            resolve_version(&mut object, source, dialect, findings);
             let strategy = &object["spec"]["injectionStrategy"];
             if strategy["execUpdateStrategy"].is_true() {
                 let released = "drops it, and gives new Pods the pinned or latest revision";
@@ -91,7 +91,9 @@ impl SidecarSet {
             "" => Selector::of(&spec["namespaceSelector"]),
             namespace => Some(Selector::from_labels(&object! { NAMESPACE_LABEL => namespace })),
         };
-        let collisions = source.value["status"]["collisionCount"].int().unwrap_or(0);
+        let status = &source.value["status"];
+        let is_observed = status["observedGeneration"] == source.value["metadata"]["generation"];
+        let collisions = status["collisionCount"].int().unwrap_or(0);
         let version = spec["customVersion"].str_or(pod::labels(&object)[VERSION_LABEL].str());
         let is_canary = annotations[CANARY].str() == "true";
         if is_canary && !dialect.has(KruiseFeature::CanarySets) {
@@ -119,8 +121,8 @@ impl SidecarSet {
                 && dialect.honours_proposals(),
             is_from_cluster: source.is_from_cluster() || source.value["status"].has_children(),
             update_revision: Arc::new(Revision::new(name, version, spec, collisions, dialect)),
+            latest_in_status: if is_observed { status["latestRevision"].str().into() } else { Text::default() },
             dialect,
-            collisions,
             object,
         }
     }
@@ -155,15 +157,6 @@ impl SidecarSet {
         spec
     }
 
-    /// `injectionStrategy.revision`, or null.
-    pub fn pin(&self) -> &Value {
-        &self.spec()["injectionStrategy"]["revision"]
-    }
-
-    pub fn update_strategy(&self) -> &Value {
-        &self.spec()["updateStrategy"]
-    }
-
     /// Whether the update strategy decides which new Pods get the pinned revision.
     pub fn is_partial(&self) -> bool {
         self.pin.as_ref().is_some_and(|pin| pin.policy == PinPolicy::Partial)
@@ -188,10 +181,11 @@ impl SidecarSet {
 }
 
 /// Drops the fields that belong to the other API version.
-fn resolve_version(object: &mut Value, version: &str, dialect: Dialect, findings: &mut Findings) {
-    let has_beta = dialect.has(KruiseFeature::V1Beta1);
+fn resolve_version(object: &mut Value, source: &Object, dialect: Dialect, findings: &mut Findings) {
+    // A cluster that prints v1beta1 serves it, whichever release was asked for. A plan warns of that.
+    let has_beta = dialect.has(KruiseFeature::V1Beta1) || source.is_from_cluster();
     let mut take = |field: &str| object.get_mut("spec").and_then(|spec| spec.remove(field)).filter(|v| !v.is_zero());
-    match version {
+    match source.version() {
         "v1alpha1" if take("customVersion").is_some() => {
             let finding =
                 Diagnostic::warning(Code::UnknownField, "v1alpha1 has no `spec.customVersion`, so it is dropped");

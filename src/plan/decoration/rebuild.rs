@@ -1,59 +1,68 @@
 //! How a CollaSet carries out a change of decorations: it builds the Pod twice and compares.
 
-use super::targets;
-use crate::decoration;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::decoration::{self, Decoration};
+use crate::kube::pod;
 use crate::manifest::Kind;
-use crate::plan::in_place;
-use crate::plan::pod::{Container, Pod};
-use crate::plan::scene::Scene;
+use crate::plan::in_place::{self, InPlaceSupport};
+use crate::plan::pod::{Container, Pod, lookup};
+use crate::plan::state::ClusterState;
+use crate::plan::state::revisions::{Origin, Revisions};
+use crate::plan::state::workload::{PodGroup, Side};
 use crate::plan::template::{Comparison, Defaulting};
-use crate::plan::types::How;
-use crate::plan::workload::{self, collaset};
+use crate::plan::types::{Method, UpdateDetails};
 use crate::value::{Text, Value, object};
 
-/// The spec of a Pod's CollaSet after the change, or null if that was not supplied.
-pub fn collaset_spec<'a>(scene: &'a Scene, pod: &Pod) -> &'a Value {
-    targets::collaset(scene, pod)
-        .and_then(|workload| workload.new.as_ref())
-        .map_or(&Value::Null, |new| &new.value["spec"])
+/// Each decoration that a Pod has, with its revision.
+pub type Stamps = Vec<(Text, Text)>;
+
+/// The Pods of a Pod's CollaSet, if that was supplied.
+pub fn collaset<'a>(state: &'a ClusterState, pod: &Pod) -> Option<&'a PodGroup> {
+    state.workloads.get(pod.controller.as_deref()?)?.groups.first()
 }
 
-/// `wanted` is each decoration that the Pod is to have, with its revision.
-pub fn how(scene: &Scene, pod: &Pod, wanted: &[(Text, Text)]) -> How {
-    let workload = targets::collaset(scene, pod);
-    let live = workload.and_then(|workload| scene.template(workload.old.as_ref()?));
-    let base = live.map_or_else(
-        || outline(scene, pod),
-        |live| workload::pod_template(scene, &live, pod).unwrap_or(live.value.clone()),
-    );
-    let (old, new) = (build(scene, pod, &base, &pod.contents.decorations), build(scene, pod, &base, wanted));
+/// How a Pod gets from its decorations to those that are `wanted`.
+pub fn details(state: &ClusterState, pod: &Pod, wanted: &Stamps, support: InPlaceSupport) -> UpdateDetails {
+    let group = collaset(state, pod);
+    let base = match group.and_then(|group| group.old.as_ref()) {
+        Some(live) => match Revisions::new(state.present, live, []).origin(pod) {
+            Origin::Stored { template, .. } => template,
+            Origin::Live | Origin::ProbablyLive | Origin::Missing => live.template.clone(),
+        },
+        None => outline(state, pod),
+    };
+    let old = build(state, pod, &base, &pod.contents.decorations);
+    let new = build(state, pod, &base, wanted);
     // The samples also show what SidecarSets add.
-    let [old_sample, new_sample] = workload.map_or([None; 2], |w| [w.old_sample.as_ref(), w.new_sample.as_ref()]);
-    let recreate = scene.recreate(old_sample.or(old.as_ref()), new_sample.or(new.as_ref()), decoration::GROUP);
-    let Some((old, new)) = old.zip(new) else { return How { method_assumed: true, ..recreate } };
+    let old_sample = group.and_then(|group| Some(&group.old.as_ref()?.sample));
+    let new_sample = group.and_then(|group| Some(&group.new.as_ref()?.sample));
+    let recreate = state.recreate(old_sample.or(old.as_ref()), new_sample.or(new.as_ref()), decoration::GROUP);
+    let Some((old, new)) = old.zip(new) else { return UpdateDetails { method_assumed: true, ..recreate } };
 
-    let gates = &scene.options().gates;
-    let change = Comparison::of(&old, &new, Defaulting::of(Kind::CollaSet, gates));
-    match in_place::update(&change, collaset::ability(collaset_spec(scene, pod)), &pod.contents, gates) {
-        Ok(_) if collaset::ability(collaset_spec(scene, pod)) == in_place::Ability::Nothing => recreate,
+    let change = Comparison::of(&old, &new, Defaulting::of(Kind::CollaSet, &state.options().gates));
+    match in_place::update(&change, support, &pod.contents, state.options()) {
+        Ok(_) if support == InPlaceSupport::Nothing => recreate,
         Ok(in_place) => in_place,
-        Err(fields) => How { fields, ..recreate },
+        Err(fields) => UpdateDetails { fields, ..recreate },
     }
 }
 
 /// A stand-in for the template of a CollaSet that was not supplied: the containers that no decoration added.
-fn outline(scene: &Scene, pod: &Pod) -> Value {
+fn outline(state: &ClusterState, pod: &Pod) -> Value {
     let bare = object! { "spec" => object! {} };
-    let added = build(scene, pod, &bare, &pod.contents.decorations).unwrap_or(bare);
+    let added = build(state, pod, &bare, &pod.contents.decorations).unwrap_or(bare);
     let own =
         pod.contents.containers.iter().filter(|container| added["spec"]["containers"].named(&container.name).is_none());
     let container = |c: &Container| object! { "name" => c.name.as_str(), "image" => c.image.as_str() };
     object! { "spec" => object! { "containers" => own.map(container).collect::<Value>() } }
 }
 
-/// Nothing if a revision is not known, or does not apply.
-fn build(scene: &Scene, pod: &Pod, base: &Value, decorations: &[(Text, Text)]) -> Option<Value> {
-    let (old, new) = (scene.webhooks.old.policies, scene.webhooks.new.policies);
+/// `None` if a revision is not known, or does not apply.
+fn build(state: &ClusterState, pod: &Pod, base: &Value, decorations: &Stamps) -> Option<Value> {
+    let old = state.webhooks.old.policies;
+    let new = state.webhooks.new.policies;
     let find = |(name, revision): &(Text, Text)| {
         let decoration = new.decoration(&pod.name.namespace, name).or(old.decoration(&pod.name.namespace, name))?;
         Some((decoration, decoration.revision(revision, &new.decoration_history)?))
@@ -62,7 +71,71 @@ fn build(scene: &Scene, pod: &Pod, base: &Value, decorations: &[(Text, Text)]) -
     revisions.sort_by_key(|(decoration, revision)| decoration.order_key(revision));
     let mut built = base.clone();
     for (_, revision) in revisions {
-        decoration::apply(&mut built, base, revision, scene.options().dialect, &mut Vec::new()).ok()?;
+        decoration::apply(&mut built, base, revision, state.options().dialect, &mut Vec::new()).ok()?;
     }
     Some(built)
+}
+
+/// After a change of labels in place, Kuperator matches decorations afresh, and a second update follows.
+pub struct Relabelling<'a> {
+    state: &'a ClusterState<'a>,
+    old: &'a Side,
+    new: &'a Side,
+    known: HashMap<(*const UpdateDetails, Stamps), Arc<UpdateDetails>>,
+}
+
+impl<'a> Relabelling<'a> {
+    pub fn new(state: &'a ClusterState<'a>, old: &'a Side, new: &'a Side) -> Relabelling<'a> {
+        Relabelling { state, old, new, known: HashMap::new() }
+    }
+
+    /// What `first`, the template's update of a Pod, comes to with that second update.
+    pub fn follow(&mut self, pod: &Pod, first: &Arc<UpdateDetails>) -> Arc<UpdateDetails> {
+        if first.method != Method::InPlace || pod::labels(&self.old.template) == pod::labels(&self.new.template) {
+            return first.clone();
+        }
+        let labels = pod.labels_after(&self.old.template, &self.new.template);
+        let wanted = self.stamps(pod, &labels);
+        if wanted == self.stamps(pod, &pod.labels) {
+            return first.clone();
+        }
+        let state = self.state;
+        let both = |(_, wanted): &(_, Stamps)| {
+            let mut second = details(state, pod, wanted, InPlaceSupport::Kuperator);
+            if second.method == Method::InPlace {
+                second.steps.splice(0..0, first.steps.iter().cloned());
+            }
+            Arc::new(UpdateDetails { revision: first.revision.clone(), ..second })
+        };
+        self.known.entry((Arc::as_ptr(first), wanted)).or_insert_with_key(both).clone()
+    }
+
+    /// The decorations that match `labels`, each at the revision that the Pod has or would get.
+    fn stamps(&self, pod: &Pod, labels: &Value) -> Stamps {
+        let in_namespace = self
+            .state
+            .webhooks
+            .new
+            .policies
+            .decorations
+            .iter()
+            .filter(|decoration| *decoration.namespace == *pod.name.namespace);
+        let matching: Vec<&Decoration> = in_namespace
+            .filter(|decoration| decoration.selector.as_ref().is_some_and(|selector| selector.matches(labels)))
+            .collect();
+        let mut stamps = Stamps::new();
+        for decoration in
+            matching.iter().filter(|decoration| decoration.outweighed_by(matching.iter().copied()).is_none())
+        {
+            let revision = match lookup(&pod.contents.decorations, &decoration.name) {
+                "" if decoration.holds(labels) => &decoration.current,
+                _ if !decoration.holds(labels) => &decoration.update_revision.name,
+                own => own,
+            };
+            if !revision.is_empty() {
+                stamps.push((decoration.name.clone(), revision.into()));
+            }
+        }
+        stamps
+    }
 }

@@ -2,14 +2,15 @@
 
 use std::cmp::Reverse;
 
+use super::rebuild;
 use crate::decoration::{Decoration, stamp};
 use crate::kube::labels;
 use crate::plan::pod::{Pod, lookup};
-use crate::plan::scene::{Scene, Workload};
-use crate::plan::types::{Known, Reason};
+use crate::plan::state::ClusterState;
+use crate::plan::types::{Reason, WaveCertainty};
 
 pub struct Target<'a> {
-    /// Among the scene's Pods.
+    /// Among the cluster's Pods.
     pub position: usize,
     /// Empty for none.
     pub revision: &'a str,
@@ -20,15 +21,11 @@ pub struct Targets<'a> {
     /// In the order chosen.
     pub pods: Vec<Target<'a>>,
     pub counted: usize,
-    pub known: Known,
+    pub known: WaveCertainty,
 }
 
 pub fn is_in_collaset(pod: &Pod) -> bool {
     pod.controller.as_ref().is_some_and(|owner| owner.kind == "CollaSet")
-}
-
-pub fn collaset<'a>(scene: &'a Scene, pod: &Pod) -> Option<&'a Workload> {
-    scene.workloads.get(pod.controller.as_deref()?)
 }
 
 pub fn matches(decoration: &Decoration, pod: &Pod) -> bool {
@@ -36,33 +33,36 @@ pub fn matches(decoration: &Decoration, pod: &Pod) -> bool {
         && decoration.selector.as_ref().is_some_and(|selector| selector.matches(&pod.labels))
 }
 
-/// `decoration` is the one called `name` after the change; nothing if it is deleted.
-pub fn of<'a>(scene: &'a Scene, namespace: &str, name: &str, decoration: Option<&'a Decoration>) -> Targets<'a> {
-    let (mut counted, mut leaving) = (Vec::new(), Vec::new());
+/// `decoration` is the one called `name` after the change; `None` if it is deleted.
+pub fn of<'a>(state: &'a ClusterState, namespace: &str, name: &str, decoration: Option<&'a Decoration>) -> Targets<'a> {
+    let mut counted = Vec::new();
+    let mut leaving = Vec::new();
     for (position, pod) in
-        scene.pods.iter().enumerate().filter(|(_, pod)| *pod.name.namespace == *namespace && is_in_collaset(pod))
+        state.pods.iter().enumerate().filter(|(_, pod)| *pod.name.namespace == *namespace && is_in_collaset(pod))
     {
-        let rivals = scene.webhooks.new.policies.decorations.iter().filter(|rival| matches(rival, pod));
+        let rivals = state.webhooks.new.policies.decorations.iter().filter(|rival| matches(rival, pod));
         if decoration.is_some_and(|decoration| matches(decoration, pod) && decoration.outweighed_by(rivals).is_none()) {
             counted.push(position);
         } else if !lookup(&pod.contents.decorations, name).is_empty() {
             leaving.push(Target { position, revision: "", held: None });
         }
     }
-    let Some(decoration) = decoration else { return Targets { pods: leaving, counted: 0, known: Known::Members } };
+    let Some(decoration) = decoration else {
+        return Targets { pods: leaving, counted: 0, known: WaveCertainty::Members };
+    };
 
-    let mut known = Known::Members;
+    let mut known = WaveCertainty::Members;
     let updated = counted.len().saturating_sub(decoration.partition.unwrap_or(0));
     if decoration.partition.is_some() {
-        let key = |&position: &usize| order_key(scene, decoration, &scene.pods[position]);
+        let key = |&position: &usize| order_key(state, decoration, &state.pods[position]);
         counted.sort_by_cached_key(key);
         let cut = counted.get(updated.wrapping_sub(1)).zip(counted.get(updated));
-        if cut.is_some_and(|(last, next)| key(last) == key(next) || scene.pods[*last].is_assumed) {
-            known = Known::Size;
+        if cut.is_some_and(|(last, next)| key(last) == key(next) || state.pods[*last].is_assumed()) {
+            known = WaveCertainty::Size;
         }
     }
     let target = |(place, &position): (usize, &usize)| {
-        let pod = &scene.pods[position];
+        let pod = &state.pods[position];
         let held = if decoration.holds(&pod.labels) {
             Some(Reason::Selector)
         } else {
@@ -78,18 +78,18 @@ pub fn of<'a>(scene: &'a Scene, namespace: &str, name: &str, decoration: Option<
     Targets { pods: counted.iter().enumerate().map(target).chain(leaving).collect(), counted: counted.len(), known }
 }
 
-/// Kuperator sorts the Pods of all CollaSets as one list.
-fn order_key<'a>(scene: &'a Scene, decoration: &Decoration, pod: &'a Pod) -> impl Ord + use<'a> {
+/// Kuperator sorts the Pods of all CollaSets as one list (`updatePartitionPods`).
+fn order_key<'a>(state: &'a ClusterState, decoration: &Decoration, pod: &'a Pod) -> impl Ord + use<'a> {
     let instance = pod.labels[labels::COLLA_ID].str();
     let owner = pod.controller.as_ref().map(|owner| owner.name.clone()).unwrap_or_default();
-    let recorded = scene.present.recorded_decorations.get(&[(*pod.name.namespace).into(), owner, instance.into()]);
+    let recorded = state.present.recorded_decorations.get(&[(*pod.name.namespace).into(), owner, instance.into()]);
     let revision = match recorded.map_or("", |recorded| lookup(recorded, &decoration.name)) {
         "" => pod.labels[&format!("{}{}", stamp::LABEL_PREFIX, decoration.name)].str(),
         recorded => recorded,
     };
-    let latest = collaset(scene, pod)
-        .and_then(|workload| workload.old.as_ref())
-        .map(|old| old.value["status"]["updatedRevision"].str());
+    let latest = rebuild::collaset(state, pod)
+        .and_then(|group| group.old.as_ref())
+        .map(|old| old.status()["updatedRevision"].str());
     (
         revision != decoration.update_revision.name,
         latest != Some(pod.labels[labels::REVISION_HASH].str()),

@@ -7,17 +7,9 @@ mod text;
 use std::io::{self, Write};
 
 use super::UpdatePlan;
+pub use crate::format::Format;
 use crate::value::{Value, json};
 use crate::yaml;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Format {
-    /// With ANSI colours, for the writer to strip where they are not wanted.
-    Text,
-    Markdown,
-    Json,
-    Yaml,
-}
 
 /// How much the reports for people show.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::diagnostic::{counted, some_of};
 use crate::ordering::Sequence;
 use crate::plan::UpdatePlan;
-use crate::plan::types::{ContainerChange, How, Known, Method, PodName, Reason, Rollout, Step, Wave};
+use crate::plan::types::{ContainerChange, Method, PodName, Reason, Rollout, Step, UpdateDetails, Wave, WaveCertainty};
 
 const ROLLOUTS_SHOWN: usize = 20;
 const ROWS_SHOWN: usize = 10;
@@ -50,6 +50,9 @@ pub fn summary(plan: &UpdatePlan) -> String {
     };
     let mut parts = vec![counted(plan.rollouts.len(), "rollout")];
     parts.push(match methods.iter().map(|(count, _)| count).sum() {
+        _ if plan.rollouts.is_empty() && plan.has_unknowns() => {
+            return format!("{} model: no change is known, but the plan is incomplete", plan.model);
+        }
         _ if plan.rollouts.is_empty() => return format!("{} model: nothing changes", plan.model),
         0 if summary.uncounted > 0 => "no counted Pod changes".into(),
         0 => "no running Pod changes".into(),
@@ -100,7 +103,7 @@ fn section(rollout: &Rollout) -> Section {
             .filter(|fields| !fields.is_empty())
             .map_or(String::new(), |f| format!(" ({})", some_of(f, NAMES_SHOWN)));
         let is_guess =
-            rollout.waves.last().is_some_and(|wave| wave.known == Known::Size) && reason == Reason::Partition;
+            rollout.waves.last().is_some_and(|wave| wave.known == WaveCertainty::Size) && reason == Reason::Partition;
         let who = if is_guess {
             workloads(pods.iter().map(|held| &held.pod))
         } else {
@@ -134,7 +137,7 @@ fn rows(waves: &[Wave]) -> Vec<Row> {
 fn row(index: usize, waves: &[Wave]) -> Row {
     let updates = || waves.iter().flat_map(|wave| &wave.pods);
     let mut methods: BTreeMap<Method, usize> = BTreeMap::new();
-    updates().for_each(|update| *methods.entry(update.how.method).or_default() += 1);
+    updates().for_each(|update| *methods.entry(update.details.method).or_default() += 1);
     let mut what: Vec<String> = methods.iter().map(|(method, count)| format!("{count} {method}")).collect();
     let created: usize = waves.iter().map(|wave| wave.created).sum();
     what.extend(
@@ -143,8 +146,8 @@ fn row(index: usize, waves: &[Wave]) -> Row {
     let pods = updates().map(|update| &update.pod);
     let size = waves.iter().map(|wave| wave.pods.len()).max().unwrap_or(0);
     let (label, who) = match waves {
-        [Wave { known: Known::Total, .. }] => ("in all".into(), workloads(pods)),
-        [Wave { known: Known::Size, .. }] => {
+        [Wave { known: WaveCertainty::Total, .. }] => ("in all".into(), workloads(pods)),
+        [Wave { known: WaveCertainty::Size, .. }] => {
             (format!("wave {}", index + 1), format!("{} (which Pods is not known)", workloads(pods)))
         }
         [_] => (format!("wave {}", index + 1), names(pods)),
@@ -166,8 +169,8 @@ fn workloads<'a>(pods: impl Iterator<Item = &'a PodName>) -> String {
 
 /// The distinct ways in which Pods change.
 fn details(rollout: &Rollout) -> Vec<(&'static str, String)> {
-    let mut seen: Vec<&How> = Vec::new();
-    for how in rollout.updates().map(|update| &*update.how) {
+    let mut seen: Vec<&UpdateDetails> = Vec::new();
+    for how in rollout.updates().map(|update| &*update.details) {
         if seen.len() < 3 && !seen.iter().any(|other| other.steps == how.steps && other.fields == how.fields) {
             seen.push(how);
         }

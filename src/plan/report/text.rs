@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::outline::{self, Row};
 use crate::diagnostic::printable;
-use crate::plan::{Method, UpdatePlan};
+use crate::plan::types::{Method, UpdatePlan};
 
 const BAR_WIDTH: usize = 16;
 const BOLD: Style = Style::new().bold();

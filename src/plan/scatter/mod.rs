@@ -1,20 +1,22 @@
 //! Kruise's scatter: spreads the Pods that carry a label evenly through the queue.
 //!
 //! Kruise reorders the whole queue for every wave. Here each term is a lazy stage over the one before, so a wave
-//! costs only as much of the queue as it looks at.
+//! costs only as much of the queue as it looks at. A Pod that carries a term's label is a *hit*, any other a *miss*.
 
 mod stages;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
+use crate::sidecarset::strategy::ScatterTerm;
 use crate::value::{Text, Value};
 use stages::Stage;
 
 pub struct Scatter {
     columns: Vec<Column>,
     terms: Vec<Term>,
-    fleet: usize,
+    /// All the Pods of the controller, updated or not.
+    managed: usize,
 }
 
 /// One label key.
@@ -31,7 +33,7 @@ struct Term {
     queued_hits: BTreeSet<usize>,
     /// Those of the queued hits that have the label.
     carriers: usize,
-    fleet_hits: usize,
+    managed_hits: usize,
 }
 
 impl Column {
@@ -42,15 +44,16 @@ impl Column {
 
 impl Scatter {
     /// `labels` are those of the queued Pods, by rank. Repeated terms count once.
-    pub fn new(written: Vec<(String, String)>, labels: &[&Value]) -> Scatter {
-        let (mut columns, mut terms) = (Vec::<Column>::new(), Vec::new());
-        for (key, value) in written {
+    pub fn new(written: Vec<ScatterTerm>, labels: &[&Value]) -> Scatter {
+        let mut columns: Vec<Column> = Vec::new();
+        let mut terms = Vec::new();
+        for ScatterTerm { key, value } in written {
             let column = columns.iter().position(|column| column.key == key).unwrap_or_else(|| {
-                columns.push(Column { key: key.into(), terms: HashMap::new(), hits: Vec::new() });
+                columns.push(Column { key, terms: HashMap::new(), hits: Vec::new() });
                 columns.len() - 1
             });
-            columns[column].terms.entry(value.into()).or_insert_with(|| {
-                terms.push(Term { column, queued_hits: BTreeSet::new(), carriers: 0, fleet_hits: 0 });
+            columns[column].terms.entry(value).or_insert_with(|| {
+                terms.push(Term { column, queued_hits: BTreeSet::new(), carriers: 0, managed_hits: 0 });
                 terms.len() - 1
             });
         }
@@ -63,14 +66,14 @@ impl Scatter {
                 terms[term].carriers += usize::from(is_carrier);
             }
         }
-        Scatter { columns, terms, fleet: 0 }
+        Scatter { columns, terms, managed: 0 }
     }
 
-    /// Adds Pods with these labels to the fleet, or with a negative `count` takes them out.
-    pub fn count_in_fleet(&mut self, labels: &Value, count: isize) {
-        self.fleet = self.fleet.saturating_add_signed(count);
+    /// Adds Pods with these labels to those managed, or with a negative `count` takes them out.
+    pub fn count_managed(&mut self, labels: &Value, count: isize) {
+        self.managed = self.managed.saturating_add_signed(count);
         for (term, _) in self.columns.iter().filter_map(|column| column.hit(labels)) {
-            self.terms[term].fleet_hits = self.terms[term].fleet_hits.saturating_add_signed(count);
+            self.terms[term].managed_hits = self.terms[term].managed_hits.saturating_add_signed(count);
         }
     }
 
@@ -83,6 +86,7 @@ impl Scatter {
 
     pub fn order<'a>(&'a self, waiting: &'a BTreeSet<usize>) -> impl Iterator<Item = usize> {
         let mut active: Vec<(usize, &Term)> = self.terms.iter().enumerate().collect();
+        // Of several terms, the commonest is applied first (`getScatterTerms`).
         if active.len() > 1 {
             active.retain(|(_, term)| term.carriers > 0);
             active.sort_by_key(|(_, term)| Reverse(term.carriers));
@@ -94,9 +98,9 @@ impl Scatter {
         let stage = |(place, (number, term)): (usize, (usize, &'a Term))| {
             let is_hit = move |rank: usize| self.columns[term.column].hits[rank].is_some_and(|(hit, _)| hit == number);
             let queued = (term.queued_hits.len() - 1, waiting.len() - term.queued_hits.len());
-            let fleet = (term.fleet_hits.saturating_sub(1), self.fleet.saturating_sub(term.fleet_hits));
+            let managed = (term.managed_hits.saturating_sub(1), self.managed.saturating_sub(term.managed_hits));
             // Terms on one key share no Pod, so none reorders another's hits.
-            Stage::new(stages::pattern(queued, fleet), is_hit, (place < of_one_key).then_some(&term.queued_hits))
+            Stage::new(stages::pattern(queued, managed), is_hit, (place < of_one_key).then_some(&term.queued_hits))
         };
         stages::run(waiting.iter().copied(), active.into_iter().enumerate().map(stage).collect())
     }
@@ -127,8 +131,13 @@ mod tests {
     }
 
     fn scatter(terms: &[(String, String)], fleet: &[Value]) -> Scatter {
-        let mut scatter = Scatter::new(terms.to_vec(), &Vec::from_iter(fleet));
-        fleet.iter().for_each(|labels| scatter.count_in_fleet(labels, 1));
+        let mut scatter = Scatter::new(
+            terms.iter().map(|(key, value)| ScatterTerm { key: key.into(), value: value.into() }).collect(),
+            &Vec::from_iter(fleet),
+        );
+        for labels in fleet {
+            scatter.count_managed(labels, 1);
+        }
         scatter
     }
 
@@ -144,7 +153,7 @@ mod tests {
             let fleet = Vec::from_iter(pods.iter().map(|(a, b, _)| object! { "a" => a.as_str(), "b" => b.as_str() }));
             let (waiting, done): (BTreeSet<usize>, BTreeSet<usize>) = (0..pods.len()).partition(|rank| pods[*rank].2);
             let mut scatter = scatter(&terms, &fleet);
-            done.into_iter().for_each(|rank| scatter.remove(rank));
+            for rank in done { scatter.remove(rank); }
             prop_assert_eq!(Vec::from_iter(scatter.order(&waiting)), in_full(&terms, &fleet, waiting.iter().copied().collect()));
         }
     }

@@ -67,19 +67,21 @@ pub fn run<Turns: Iterator<Item = bool>, IsHit: Fn(usize) -> bool>(
     })
 }
 
-/// For each place in the queue, whether a hit takes it. Both pairs are (hits less one, misses).
-pub fn pattern((hits, misses): (usize, usize), fleet: (usize, usize)) -> impl Iterator<Item = bool> {
-    let run_lengths = |p: usize, q: usize| {
-        let least = p.min(q).max(1);
-        (((2 * p + least) / (2 * least)).max(1), ((2 * q + least) / (2 * least)).max(1))
-    };
-    let ((hit_run, miss_run), rounds, lead) = if fleet.1 as f32 / fleet.0 as f32 >= misses as f32 / hits as f32 {
-        (run_lengths(hits, misses), hits.min(misses), 0)
-    } else {
-        let runs = run_lengths(fleet.0, fleet.1);
-        let rounds = (hits / runs.0).min(misses / runs.1);
-        (runs, rounds, misses - rounds * runs.1)
-    };
+/// For each place in the queue, whether a hit takes it (`scatterPodsByRule`).
+///
+/// The last hit is set aside to end the queue, so both pairs are (hits less one, misses): first of the Pods that
+/// wait, then of all that the controller manages. The rest go in rounds of a run of hits and a run of misses. With
+/// 3 hits and 6 misses that gives two rounds of 1 and 3: `H m m m  H m m m  H`.
+pub fn pattern((hits, misses): (usize, usize), managed: (usize, usize)) -> impl Iterator<Item = bool> {
+    // Kruise compares these in 32-bit floats, and the rounding decides near ties (`calculateGroupByDensity`).
+    let has_spare_misses = (managed.1 as f32 / managed.0 as f32) < misses as f32 / hits as f32;
+    let (hit_run, miss_run) = if has_spare_misses { run_lengths(managed) } else { run_lengths((hits, misses)) };
+    // If earlier waves took more than their share of hits, the runs keep the lengths that all the Pods give, and the
+    // misses that fit in no round go first. That carries the gap after the last wave's hit over into this one.
+    let rounds = if has_spare_misses { (hits / hit_run).min(misses / miss_run) } else { hits.min(misses) };
+    let lead = if has_spare_misses { misses - rounds * miss_run } else { 0 };
+
+    // Runs that were rounded up use the Pods up before the last round; runs rounded down leave some over.
     let share = |total: usize, run: usize, round: usize| total.saturating_sub(round * run).min(run);
     let round = move |round| {
         repeat_n(true, share(hits, hit_run, round)).chain(repeat_n(false, share(misses - lead, miss_run, round)))
@@ -89,4 +91,11 @@ pub fn pattern((hits, misses): (usize, usize), fleet: (usize, usize)) -> impl It
         .chain(repeat_n(true, hits.saturating_sub(rounds * hit_run)))
         .chain(repeat_n(false, (misses - lead).saturating_sub(rounds * miss_run)))
         .chain([true])
+}
+
+/// The rarer side runs 1, and the other their ratio, rounded to the nearest with halves up (`newScatterGroup`).
+fn run_lengths((hits, misses): (usize, usize)) -> (usize, usize) {
+    let rarer = hits.min(misses).max(1);
+    let run = |count: usize| ((2 * count + rarer) / (2 * rarer)).max(1);
+    (run(hits), run(misses))
 }

@@ -19,12 +19,12 @@ impl<'a> Sidecars<'a> {
     pub fn are_in(&self, pod: &Contents) -> bool {
         let has = |name: &str| pod.container(name).is_some();
         pod.set(self.set).is_some()
-            && self.revision.containers.iter().all(|sidecar| match sidecar.is_hot() {
-                true => {
-                    twins(sidecar.name()).iter().all(|twin| has(twin))
-                        && pod.working_twins.iter().any(|(name, _)| name == sidecar.name())
+            && self.revision.containers.iter().all(|sidecar| {
+                if !sidecar.is_hot() {
+                    return has(sidecar.name());
                 }
-                false => has(sidecar.name()),
+                twins(sidecar.name()).iter().all(|twin| has(twin))
+                    && pod.working_twins.iter().any(|(name, _)| name == sidecar.name())
             })
     }
 
@@ -45,7 +45,7 @@ impl<'a> Sidecars<'a> {
     }
 
     pub fn is_ready(&self, pod: &Pod) -> bool {
-        pod.is_available() && self.dirty_twins(&pod.contents).is_empty()
+        pod.is_ready() && self.dirty_twins(&pod.contents).is_empty()
     }
 
     pub fn are_settled(&self, pod: &Contents) -> bool {
@@ -57,6 +57,7 @@ impl<'a> Sidecars<'a> {
         self.names().into_iter().any(|name| is_reported_ready(pod, &name) && !self.is_settled(pod, &[name]))
     }
 
+    /// Digests are compared up to the first image without one, which ends the walk (`IsPodStateConsistent`).
     fn is_settled(&self, pod: &Contents, group: &[String]) -> bool {
         if pod.statuses.len() != pod.containers.len() {
             return false;
@@ -89,7 +90,7 @@ impl<'a> Sidecars<'a> {
         })
     }
 
-    /// Whether the controller now empties the Pod's idle twins.
+    /// Whether the controller now empties the Pod's idle twins (`flipHotUpgradingContainers`).
     pub fn is_due_for_reset(&self, pod: &Pod) -> bool {
         let contents = &pod.contents;
         if self.dirty_twins(contents).is_empty() {
@@ -98,8 +99,8 @@ impl<'a> Sidecars<'a> {
         let idle: Vec<String> = self.hot().map(|(sidecar, _)| idle_twin(sidecar, contents)).collect();
         let mut others = self.names();
         others.retain(|name| !idle.contains(name));
-        let is_serving = pod.is_available()
-            || contents.statuses.iter().all(|s| s.is_ready || idle.iter().any(|name| *name == s.name));
+        let is_serving =
+            pod.is_ready() || contents.statuses.iter().all(|s| s.is_ready || idle.iter().any(|name| *name == s.name));
         is_serving && self.is_settled(contents, &others)
     }
 
@@ -109,7 +110,8 @@ impl<'a> Sidecars<'a> {
 
     /// One update, and the reset that follows it. Says whether a twin took over.
     pub fn update(&self, pod: &mut Contents) -> (Vec<Step>, bool) {
-        let (mut images, mut is_hot) = (Vec::new(), false);
+        let mut images = Vec::new();
+        let mut is_hot = false;
         for sidecar in &self.revision.containers {
             let Some(empty) = &sidecar.empty_image else {
                 images.push((sidecar.name().to_owned(), sidecar.image()));
@@ -118,6 +120,7 @@ impl<'a> Sidecars<'a> {
             let pair = twins(sidecar.name());
             let serves =
                 |twin: &String| is_reported_ready(pod, twin) && self.is_settled(pod, std::slice::from_ref(twin));
+            // The empty twin, else the one that does not serve (`findContainerToHotUpgrade`).
             let target = pair.iter().position(|twin| image(pod, twin) == empty).unwrap_or_else(|| {
                 match pair.each_ref().map(serves) {
                     [true, false] => 1,
@@ -126,10 +129,9 @@ impl<'a> Sidecars<'a> {
                 }
             });
             if image(pod, &pair[1 - target]) != sidecar.image() {
-                pod.working_twins
-                    .iter_mut()
-                    .filter(|(name, _)| name == sidecar.name())
-                    .for_each(|(_, twin)| *twin = pair[target].as_str().into());
+                for (_, twin) in pod.working_twins.iter_mut().filter(|(name, _)| name == sidecar.name()) {
+                    *twin = pair[target].as_str().into();
+                }
                 images.push((pair[target].clone(), sidecar.image()));
                 is_hot = true;
             }
@@ -163,6 +165,6 @@ fn write(pod: &mut Contents, images: &[(String, &str)]) -> Option<Step> {
             container.image = (*image).into();
         }
     }
-    pod.heal();
+    pod.mark_ready();
     (!containers.is_empty()).then_some(Step { containers })
 }

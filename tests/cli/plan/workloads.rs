@@ -80,7 +80,7 @@ fn a_statefulset_goes_down_the_ordinals_to_its_partition() {
         each(&upgrade(&stateful("updateStrategy: {type: OnDelete}"), &[], "")["held"], "reason"),
         ["not-update"; 4]
     );
-    let two = stateful("updateStrategy: {rollingUpdate: {maxUnavailable: 2}}");
+    let two = stateful("podManagementPolicy: Parallel, updateStrategy: {rollingUpdate: {maxUnavailable: 2}}");
     assert_eq!(waves(&upgrade(&two, &[], "")).len(), 4);
     assert_eq!(
         waves(&upgrade(&two, &[], "--feature-gates MaxUnavailableStatefulSet=true")),
@@ -178,24 +178,12 @@ fn a_collaset_changes_all_that_may_change_together() {
 
 #[test]
 fn kinds_whose_pace_is_not_modelled_give_a_method_and_a_count() {
-    let argo = upgrade(&workload("argoproj.io/v1alpha1 Rollout", "replicas: 3", APP), &[], "");
+    let config =
+        upgrade(&workload("apps.openshift.io/v1 DeploymentConfig", "replicas: 3, selector: {app: web}", APP), &[], "");
     assert_eq!(
-        [&argo["method"], &argo["podCount"], &argo["waves"][0]["known"]],
+        [&config["method"], &config["podCount"], &config["waves"][0]["known"]],
         [&json!("recreate"), &json!(3), &json!("total")]
     );
-    let inner = format!(
-        "updateStrategy: {{type: InPlaceIfPossible}}, template: {{metadata: {{labels: {{app: web}}}}, spec: {{{APP}}}}}"
-    );
-    let united = upgrade(
-        &workload(
-            "apps.kruise.io/v1alpha1 UnitedDeployment",
-            &format!("replicas: 4, template: {{cloneSetTemplate: {{spec: {{{inner}}}}}}}"),
-            APP,
-        ),
-        &[],
-        "",
-    );
-    assert_eq!([&united["method"], &united["podCount"]], [&json!("in-place"), &json!(4)]);
 }
 
 #[test]

@@ -1,12 +1,17 @@
 //! Warnings about a SidecarSet rollout that will not do what its author expects.
 
 use crate::diagnostic::{Code, Diagnostic, Findings, counted, some_of};
-
-use crate::plan::scene::Scene;
+use crate::plan::state::ClusterState;
 use crate::plan::types::{Held, Reason, Rollout};
 use crate::sidecarset::Chooser;
 
-pub fn check(scene: &Scene, before: Option<&Chooser>, chooser: &Chooser, rollout: &Rollout, findings: &mut Findings) {
+pub fn check(
+    state: &ClusterState,
+    before: Option<&Chooser>,
+    chooser: &Chooser,
+    rollout: &Rollout,
+    findings: &mut Findings,
+) {
     let held = |reason: Reason| rollout.held.iter().filter(move |held| held.reason == reason);
     let stuck: Vec<&Held> = held(Reason::NotUpgradable).collect();
     findings.extend(stuck.first().map(|first| not_upgradable(chooser, first, stuck.len())));
@@ -36,7 +41,7 @@ pub fn check(scene: &Scene, before: Option<&Chooser>, chooser: &Chooser, rollout
 
     let content_changed = before.is_none_or(|before| !before.latest.has_data_of(&chooser.latest));
     let reaches_unlisted =
-        scene.has_unlisted_pods(|namespace, labels| scene.webhooks.new.covers(&chooser.set, namespace, labels));
+        state.has_unlisted_pods(|namespace, labels| state.webhooks.new.covers(&chooser.set, namespace, labels));
     if content_changed
         && rollout.waves.is_empty()
         && stuck.is_empty()

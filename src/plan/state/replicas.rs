@@ -1,0 +1,139 @@
+//! How many Pods a workload wants, where `spec.replicas` alone does not say.
+
+use serde::Deserialize;
+
+use super::workload::{Side, Workload};
+use crate::diagnostic::{Code, Diagnostic, Findings};
+use crate::manifest::{Kind, Lifetime, Object};
+use crate::plan::apply;
+use crate::plan::outcome::Gap;
+use crate::plan::strategy::job::JobStrategy;
+use crate::plan::strategy::placeholder;
+use crate::plan::surroundings::{Neighbour, Role, Surroundings};
+use crate::plan::types::UnknownCode;
+use crate::value::Value;
+
+/// The bounds of a HorizontalPodAutoscaler or ScaledObject, and the count that it has reached.
+#[derive(Clone, Copy, Deserialize)]
+struct Autoscaler {
+    #[serde(rename = "minReplicas", alias = "minReplicaCount")]
+    min: Option<u32>,
+    #[serde(rename = "maxReplicas", alias = "maxReplicaCount")]
+    max: Option<u32>,
+    #[serde(skip)]
+    current: Option<u32>,
+}
+
+impl Autoscaler {
+    fn of(object: &Object) -> Option<Autoscaler> {
+        let status = &object.value["status"];
+        let current = ["currentReplicas", "desiredReplicas"]
+            .iter()
+            .find_map(|count| status[count].decode().ok().filter(|n| *n > 0));
+        Some(Autoscaler { current, ..object.value["spec"].decode().ok()? })
+    }
+
+    /// KEDA may go down to no Pod, but a plan for none would hide what happens to any that run.
+    fn bound(self, replicas: usize) -> usize {
+        replicas.min(self.max.map_or(usize::MAX, |max| max as usize)).max(self.min.unwrap_or(1).max(1) as usize)
+    }
+
+    /// For a workload that only a manifest tells of. An explicit 0 turns an autoscaler off.
+    fn count(self, side: &Side) -> usize {
+        match side.spec()["replicas"].int() {
+            Some(0) => 0,
+            _ => self.bound(self.current.map_or(side.replicas, |current| current as usize)),
+        }
+    }
+}
+
+pub fn resolve(workload: &mut Workload, surroundings: &Surroundings, findings: &mut Findings) {
+    follow_placeholder(workload);
+    if workload.kind == Kind::Job {
+        for group in &mut workload.groups {
+            let status = group.old.as_ref().and_then(|old| old.status().decode().ok()).unwrap_or_default();
+            for side in [&mut group.old, &mut group.new].into_iter().flatten() {
+                side.replicas = JobStrategy::of(&side.object.value).active_pods(&status);
+            }
+        }
+    }
+    // KEDA makes an autoscaler of its own, and only that one has a count.
+    let has_count = |neighbour: &&Neighbour| {
+        neighbour.old.as_ref().and_then(Autoscaler::of).is_some_and(|old| old.current.is_some())
+    };
+    if let Some(autoscaler) = surroundings.referring_to(&workload.id, Role::Autoscaler).max_by_key(has_count) {
+        follow_autoscaler(workload, autoscaler, surroundings.sees_deletions, findings);
+    }
+}
+
+/// The number on one side stands in for a placeholder on the other.
+fn follow_placeholder(workload: &mut Workload) {
+    let written = |object: &Option<Object>| {
+        object.as_ref().map_or(Value::Null, |object| object.value["spec"]["replicas"].clone())
+    };
+    let [before, after] = [&workload.old, &workload.new].map(written);
+    if !placeholder::is_placeholder(&before) && !placeholder::is_placeholder(&after) {
+        return;
+    }
+    let gaps = if before == after { &mut workload.gaps_if_changed } else { &mut workload.gaps };
+    gaps.push(placeholder::gap(&"spec.replicas".into()));
+    for group in &mut workload.groups {
+        let (Some(old), Some(new)) = (&mut group.old, &mut group.new) else { continue };
+        if placeholder::is_placeholder(&after) {
+            new.replicas = old.replicas;
+        } else {
+            old.replicas = new.replicas;
+        }
+    }
+}
+
+fn follow_autoscaler(workload: &mut Workload, neighbour: &Neighbour, sees_deletions: bool, findings: &mut Findings) {
+    // A present that need not be complete may lack an autoscaler that is there.
+    let before = neighbour.old.as_ref().or(neighbour.new.as_ref().filter(|_| !sees_deletions));
+    let is_readable =
+        [before, neighbour.new.as_ref()].into_iter().flatten().all(|object| Autoscaler::of(object).is_some());
+    let is_simple = workload.kind.info().lifetime == Lifetime::Replicated && workload.kind != Kind::UnitedDeployment;
+    let ([group], true) = (workload.groups.as_mut_slice(), is_readable && is_simple) else {
+        if workload.latest().is_some_and(|object| !object.value["spec"].has("replicas")) {
+            let what = format!("{} decides the number of Pods, which could not be read from it", neighbour.id);
+            workload.gaps_if_changed.push(Gap::new(
+                UnknownCode::OtherController,
+                what,
+                "plan from a dump of the cluster",
+            ));
+        }
+        return;
+    };
+    let is_live = group.old.as_ref().is_some_and(|old| old.object.is_from_cluster());
+    if let (Some(old), Some(autoscaler)) = (&mut group.old, before.and_then(Autoscaler::of))
+        && !is_live
+    {
+        old.replicas = autoscaler.count(old);
+    }
+    let (Some(new), Some(autoscaler)) = (&mut group.new, neighbour.new.as_ref().and_then(Autoscaler::of)) else {
+        return;
+    };
+    workload.is_touched |=
+        neighbour.old.as_ref().map(|old| &old.value["spec"]) != neighbour.new.as_ref().map(|new| &new.value["spec"]);
+    let is_dropped = !new.spec().has("replicas") && group.old.as_ref().is_some_and(|old| old.spec().has("replicas"));
+    let Some(old) = group.old.as_ref().filter(|_| is_live) else {
+        new.replicas = autoscaler.count(new);
+        if is_dropped {
+            let message = "`kubectl apply` sets a dropped `replicas` to 1, until the autoscaler raises it again";
+            let finding = Diagnostic::warning(Code::RolloutQuirk, message).at("spec").about(&new.object.subject);
+            findings.push(finding.hint("first remove the field with `kubectl apply edit-last-applied`"));
+        }
+        return;
+    };
+    let is_reset = is_dropped && apply::has_history(&old.object.value);
+    let is_written = workload.manifest.as_ref().is_some_and(|manifest| manifest.value["spec"].has("replicas"));
+    if !is_reset && !is_written && old.replicas > 0 {
+        new.replicas = autoscaler.bound(old.replicas);
+    } else if !is_reset && !is_written {
+        new.replicas = 0;
+    } else if new.replicas != old.replicas && new.replicas > 0 {
+        workload
+            .notes
+            .push(format!("Applying sets replicas to {}; {} then scales it again.", new.replicas, neighbour.id));
+    }
+}

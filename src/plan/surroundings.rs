@@ -1,0 +1,120 @@
+//! The objects beside workloads and policies that bear on a plan.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::Deserialize;
+
+use super::apply;
+use crate::diagnostic::Findings;
+use crate::kube::pod;
+use crate::manifest::{Id, KRUISE_GROUP, Object, operators};
+use crate::value::{Text, Value};
+use crate::{decoration, sidecarset};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// A HorizontalPodAutoscaler, or KEDA's ScaledObject.
+    Autoscaler,
+    UnavailableBudget,
+    TransitionRule,
+    /// Takes over the pace of another workload, or changes its Pods as they are created.
+    Takeover,
+    /// A ConfigMap or Secret.
+    Configuration,
+    Claim,
+    /// Makes Pods, though podgraft does not know it as a workload.
+    PodMaker,
+}
+
+impl Role {
+    /// For an object that is no workload.
+    pub fn of(object: &Object) -> Option<Role> {
+        Some(match (object.id.group.as_str(), object.id.kind.as_str()) {
+            ("autoscaling", "HorizontalPodAutoscaler") | ("keda.sh", "ScaledObject") => Role::Autoscaler,
+            ("policy.kruise.io", "PodUnavailableBudget") => Role::UnavailableBudget,
+            (decoration::GROUP, "PodTransitionRule") => Role::TransitionRule,
+            ("rollouts.kruise.io", "Rollout" | "BatchRelease")
+            | (KRUISE_GROUP, "WorkloadSpread")
+            | ("flagger.app", "Canary") => Role::Takeover,
+            ("", "ConfigMap" | "Secret") => Role::Configuration,
+            ("", "PersistentVolumeClaim") => Role::Claim,
+            (KRUISE_GROUP, sidecarset::KIND) | (decoration::GROUP, decoration::KIND) => return None,
+            _ if makes_pods(object) => Role::PodMaker,
+            _ => return None,
+        })
+    }
+}
+
+fn makes_pods(object: &Object) -> bool {
+    pod::controller(&object.value).is_none()
+        && (operators::way_to_reach(&object.id).is_some() || !object.apparent_templates().is_empty())
+}
+
+/// One such object before and after the change.
+pub struct Neighbour {
+    pub id: Id,
+    pub role: Role,
+    pub old: Option<Object>,
+    pub new: Option<Object>,
+}
+
+pub struct Surroundings {
+    /// Whether what the input lacks is deleted, so that the present is complete too.
+    pub sees_deletions: bool,
+    all: Vec<Neighbour>,
+    /// Positions in `all`, by the workload that they refer to.
+    by_target: HashMap<Id, Vec<usize>>,
+}
+
+pub type Objects = BTreeMap<Id, (Role, Object)>;
+
+impl Surroundings {
+    pub fn new(present: &Objects, desired: &Objects, sees_deletions: bool) -> Surroundings {
+        let mut all = Vec::new();
+        for (id, (role, old)) in present.iter().filter(|(id, _)| !desired.contains_key(id)) {
+            let new = (!sees_deletions).then(|| old.clone());
+            all.push(Neighbour { id: id.clone(), role: *role, old: Some(old.clone()), new });
+        }
+        for (id, (role, manifest)) in desired {
+            let old = present.get(id).map(|(_, old)| old.clone());
+            let new =
+                old.as_ref().map_or_else(|| manifest.clone(), |old| apply::merge(old, manifest, &mut Findings::new()));
+            all.push(Neighbour { id: id.clone(), role: *role, old, new: Some(new) });
+        }
+        all.sort_by(|a, b| a.id.cmp(&b.id));
+        let mut by_target: HashMap<Id, Vec<usize>> = HashMap::new();
+        for (position, neighbour) in all.iter().enumerate() {
+            let object = neighbour.new.as_ref().or(neighbour.old.as_ref());
+            if let Some(target) = object.and_then(|object| target(&object.value["spec"], &neighbour.id.namespace)) {
+                by_target.entry(target).or_default().push(position);
+            }
+        }
+        Surroundings { sees_deletions, all, by_target }
+    }
+
+    pub fn with_role(&self, role: Role) -> impl Iterator<Item = &Neighbour> {
+        self.all.iter().filter(move |neighbour| neighbour.role == role)
+    }
+
+    pub fn referring_to(&self, workload: &Id, role: Role) -> impl Iterator<Item = &Neighbour> {
+        let positions = self.by_target.get(workload).into_iter().flatten();
+        positions.map(|&position| &self.all[position]).filter(move |neighbour| neighbour.role == role)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Reference {
+    api_version: Option<Text>,
+    kind: Option<Text>,
+    name: Text,
+}
+
+/// The workload that a spec refers to, under any of the names that such a reference has.
+pub fn target(spec: &Value, namespace: &str) -> Option<Id> {
+    let places = [&spec["scaleTargetRef"], &spec["targetRef"], &spec["workloadRef"], &spec["objectRef"]["workloadRef"]];
+    let reference: Reference = places.into_iter().find_map(|place| place.decode().ok())?;
+    // KEDA's defaults; the others demand both.
+    let api_version = reference.api_version.as_deref().unwrap_or("apps/v1");
+    Some(Id::new(api_version, reference.kind.as_deref().unwrap_or("Deployment"), namespace, &reference.name))
+}
