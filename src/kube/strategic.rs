@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::value::{At, Path, Value};
+use crate::value::{At, Path, Value, object};
 
 const DIRECTIVE: &str = "$patch";
 const RETAIN_KEYS: &str = "$retainKeys";
@@ -39,6 +39,48 @@ pub fn merge_key(list: &str) -> Option<&'static str> {
 
 pub fn merge(base: &Value, patch: &Value) -> Result<Value, PatchError> {
     merge_map(base, patch, At::Root)
+}
+
+/// A patch that [`merge`] turns `base` into `wanted` with. Both are mappings.
+pub fn between(base: &Value, wanted: &Value) -> Value {
+    let mut patch = object! {};
+    for (key, new) in wanted.entries().iter().filter(|(key, new)| base[key] != *new) {
+        let old = &base[key];
+        let change = match merge_key(key) {
+            _ if old.is_map() && new.is_map() => between(old, new),
+            Some(id) if old.is_list() && new.is_list() => between_lists(old, new, id),
+            _ => new.clone(),
+        };
+        patch.set(key, change);
+    }
+    for (key, _) in base.entries().iter().filter(|(key, _)| wanted.get(key).is_none()) {
+        patch.set(key, Value::Null);
+    }
+    patch
+}
+
+fn between_lists(base: &Value, wanted: &Value, id: &str) -> Value {
+    let old_places = positions(base.items(), id);
+    let new_places = positions(wanted.items(), id);
+    // Each entry's patch, and whether it has more than its key.
+    let mut entries = Vec::new();
+    for item in wanted.items() {
+        let old = old_places.get(&item[id].to_string()).map(|place| &base.items()[*place]);
+        let changes = between(old.unwrap_or(&Value::Null), item);
+        let key = (id.into(), item[id].clone());
+        entries.push((Value::from_iter([key].into_iter().chain(changes.entries().iter().cloned())), old != Some(item)));
+    }
+    for item in base.items().iter().filter(|item| !new_places.contains_key(&item[id].to_string())) {
+        entries.push((object! { id => item[id].clone(), DIRECTIVE => "delete" }, true));
+    }
+    // Listing the unchanged entries too fixes the order. Repeated keys need the list replaced.
+    let changed: Vec<Value> =
+        entries.iter().filter(|(_, is_changed)| *is_changed).map(|(entry, _)| entry.clone()).collect();
+    let all: Vec<Value> = entries.into_iter().map(|(entry, _)| entry).collect();
+    let works =
+        |patch: &Vec<Value>| merge_list(base.items(), patch, id, At::Root).is_ok_and(|merged| merged == *wanted);
+    let replacement = || wanted.items().iter().cloned().chain([object! { DIRECTIVE => "replace" }]).collect();
+    [changed, all].into_iter().find(works).map_or_else(replacement, Value::from)
 }
 
 fn refuse<T>(at: At, message: impl Into<String>) -> Result<T, PatchError> {
@@ -169,6 +211,24 @@ mod tests {
         ] {
             assert_eq!(merge(&base, &json(patch)).unwrap()[field], json(expected), "{patch}");
         }
+    }
+
+    #[test]
+    fn the_patch_between_two_values_leads_from_one_to_the_other() {
+        let values = [
+            "{}",
+            "{'env':[{'name':'a','value':'1'},{'name':'b'}],'args':['x'],'r':{'k':1}}",
+            "{'env':[{'name':'a','value':'2'},{'name':'b'},{'name':'c'}],'r':{'l':1}}",
+            "{'env':[{'name':'b'},{'name':'a'}],'args':['y']}",
+            "{'env':[{'name':'b'}]}",
+        ]
+        .map(json);
+        for base in &values {
+            for wanted in &values {
+                assert_eq!(merge(base, &between(base, wanted)).unwrap(), *wanted);
+            }
+        }
+        assert_eq!(between(&values[3], &values[4]), json("{'env':[{'name':'a','$patch':'delete'}],'args':null}"));
     }
 
     #[test]

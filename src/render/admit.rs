@@ -179,6 +179,7 @@ impl Admission<'_> {
             self.report.applied.push(Applied {
                 policy: PolicyId::of_decoration(decoration),
                 revision: revision.name.clone(),
+                content: revision.template.clone(),
                 why,
                 unit: target.unit(),
                 changes: before.map(|before| differences(&before, pod)).unwrap_or_default(),
@@ -222,6 +223,7 @@ impl Admission<'_> {
             self.report.applied.push(Applied {
                 policy: PolicyId::of_set(injection.set),
                 revision: injection.revision.name.clone(),
+                content: injection.revision.content.clone(),
                 why,
                 unit: target.unit(),
                 changes,

@@ -1,9 +1,11 @@
 //! Injects into a manifest's templates: undoes this owner's earlier injection, renders, and records.
 
+use std::collections::BTreeMap;
+
 use super::placement::{self, View};
 use super::record::{self, Edit, Layer, Record, Undone, volumes};
 use super::target::{Stage, Target};
-use super::{Engine, Options, PolicyId, PolicyName, Report, edited, shape, verify};
+use super::{Applied, Engine, Options, PolicyId, PolicyName, Report, edited, shape, split, verify};
 use crate::diagnostic::{self, Code, Diagnostic, Findings};
 use crate::manifest::{Kind, Object, Placement, Reach};
 use crate::value::{Path, Value};
@@ -23,7 +25,7 @@ pub struct Baked {
     pub uninjected: Uninjected,
     /// Without the new layer of the record.
     rendered: Value,
-    /// `None` if injection changed nothing.
+    /// `None` if injection changed nothing, or is not to be recorded.
     pub layer: Option<Layer>,
     /// One for each template.
     pub reports: Vec<(Path, Report)>,
@@ -47,6 +49,11 @@ impl Baked {
         self.layer.as_ref().map_or_else(|| self.rendered.clone(), |layer| self.stamped(layer))
     }
 
+    /// The value of `podgraft.dev/override` that would keep an edit to an injected container.
+    pub fn override_keeping(&self, edit: &Edit) -> Option<Value> {
+        edited::as_override(edit, &self.rendered)
+    }
+
     fn stamped(&self, layer: &Layer) -> Value {
         self.uninjected.below.stamped(&self.rendered, layer)
     }
@@ -55,10 +62,10 @@ impl Baked {
     /// and so does its record, which is still true even if an earlier release wrote it.
     pub fn is_up_to_date(&self, object: &Object) -> bool {
         let (Some(earlier), Some(layer)) = (&self.uninjected.undone, &self.layer) else {
-            return self.uninjected.undone.is_none() && self.layer.is_none();
+            return self.uninjected.undone.is_none() && self.rendered == self.uninjected.value;
         };
         let wanted = self.stamped(earlier);
-        if layer.policies != earlier.policies {
+        if !layer.has_same_sources(earlier) {
             return false;
         }
         if object.is_from_cluster() {
@@ -74,6 +81,31 @@ impl Engine<'_> {
     /// Gives `None` for an object that is no workload or is left alone, or if there are errors.
     pub fn bake(&self, object: &Object, findings: &mut Findings) -> Option<Baked> {
         let uninjected = self.uninject_workload(object, findings)?;
+        self.bake_uninjected(object, uninjected, findings)
+    }
+
+    /// The injected second Deployment, if `--split` gives this object one.
+    pub fn canary(&self, object: &Object, baked: &Baked, findings: &mut Findings) -> Option<Object> {
+        let split = baked.reports.first()?.1.split.as_ref()?;
+        if matches!(object.reach, Reach::Overlays(_)) {
+            let message = "the overlays of this Deployment would not reach the canary that --split adds";
+            findings.push(
+                Diagnostic::error(Code::SplitConflict, message).hint("build each with -k").about(&object.subject),
+            );
+            return None;
+        }
+        let source = split.canary(&object.with_value(baked.uninjected.value.clone()));
+        let below = Record::read(&source.value).unwrap_or_default();
+        let uninjected = Uninjected { value: source.value.clone(), undone: None, edits: Vec::new(), below };
+        Some(source.with_value(self.bake_uninjected(&source, uninjected, findings)?.value()))
+    }
+
+    /// Whether an earlier run of this owner made the object. It is left out, and made afresh if it is still needed.
+    pub fn is_earlier_canary(&self, object: &Object) -> bool {
+        !self.is_idle() && split::is_canary(object, Some(&self.options.owner))
+    }
+
+    fn bake_uninjected(&self, object: &Object, uninjected: Uninjected, findings: &mut Findings) -> Option<Baked> {
         diagnostic::about(&object.subject, findings, |findings| {
             let baked = self.render(object, uninjected, findings);
             if baked.layer.is_some() {
@@ -100,10 +132,11 @@ impl Engine<'_> {
         let Rendering { value: rendered, reports, findings: found, disagreement } = rendering;
         findings.extend(found);
 
-        let applied = reports.iter().flat_map(|(_, report)| &report.applied);
-        let mut policies: Vec<PolicyName> = applied.map(|applied| applied.policy.without_namespace()).collect();
-        policies.sort();
-        policies.dedup();
+        let mut applied: BTreeMap<PolicyName, Vec<&Applied>> = BTreeMap::new();
+        for application in reports.iter().flat_map(|(_, report)| &report.applied) {
+            applied.entry(application.policy.without_namespace()).or_default().push(application);
+        }
+        let policies: Vec<PolicyName> = applied.keys().cloned().collect();
         for layer in &uninjected.below.layers {
             for policy in policies.iter().filter(|policy| layer.policies.contains(policy)) {
                 let message = format!("{policy} was already injected here by the owner `{}`", layer.owner);
@@ -113,14 +146,20 @@ impl Engine<'_> {
                 );
             }
         }
-        let layer = (rendered != uninjected.value).then(|| {
+        // Without a record, the new layer serves only to judge edits to the old one.
+        let needs_layer = self.options.records || !uninjected.edits.is_empty();
+        let layer = (needs_layer && rendered != uninjected.value).then(|| {
             let mut layer = Layer::between(&uninjected.value, &rendered, &self.options.owner, policies);
             layer.needed = volumes::needed(&uninjected.value, &rendered, uninjected.undone.as_ref());
+            if self.options.standalone {
+                credit(&mut layer, &applied);
+            }
             layer
         });
 
         let mut lost_edits = std::mem::take(&mut uninjected.edits);
         lost_edits.retain(|edit| edit.is_lost_under(layer.as_ref()));
+        let layer = layer.filter(|_| self.options.records);
         if uninjected.undone.as_ref().is_some_and(|undone| !undone.has_digests()) {
             for template in given.templates(&self.options.kinds) {
                 lost_edits.extend(edited::by_comparison(&template, &uninjected.value, &rendered, self.policies));
@@ -170,6 +209,9 @@ impl Engine<'_> {
             let report = self.admit(&mut pod, &target, &mut found);
             rendering.findings.extend(found.into_iter().map(|finding| finding.within(&base.subject, &template.path)));
             template.path.write(&mut rendering.value, pod);
+            if let Some(split) = &report.split {
+                split.resize(&mut rendering.value);
+            }
             rendering.reports.push((template.path, report));
         }
         rendering
@@ -185,7 +227,7 @@ impl Engine<'_> {
             findings.push(warning);
             return None;
         }
-        if !self.is_workload(object, findings) {
+        if !self.is_workload(object, findings) || self.is_earlier_canary(object) {
             return None;
         }
         if let Some(note) =
@@ -240,6 +282,19 @@ impl Engine<'_> {
     pub fn check_record_size(&self, object: &Object, result: &Value) -> Option<Diagnostic> {
         verify::annotation_size(object, result).filter(|_| self.options.verifies)
     }
+}
+
+fn credit(layer: &mut Layer, applied: &BTreeMap<PolicyName, Vec<&Applied>>) {
+    let mut revisions = Vec::new();
+    let mut contents = Vec::new();
+    for applications in applied.values() {
+        let mut names = Vec::from_iter(applications.iter().map(|application| application.revision.clone()));
+        names.sort();
+        names.dedup();
+        revisions.push(names);
+        contents.push(applications.first().map_or(&Value::Null, |first| &first.content));
+    }
+    layer.credit(revisions, &contents);
 }
 
 /// The warning for a workload that sops has encrypted. Its kind may be encrypted too.

@@ -4,8 +4,9 @@ use super::Policies;
 use super::record::{self, Edit, EditKind, Layer};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::kube::pod::{self, CONTAINER_LISTS};
+use crate::kube::{defaults, strategic};
 use crate::manifest::Template;
-use crate::value::Value;
+use crate::value::{Step, Value, object};
 
 /// The fields of a sidecar that follow the application's, each with the field of the policy that makes them.
 const DERIVED: [(&str, &str); 4] = [
@@ -36,6 +37,16 @@ pub fn finding(edit: &Edit, undone: &Layer, replaces_source: bool) -> Diagnostic
     let is_error = replaces_source || matches!(edit.kind, EditKind::Ambiguous | EditKind::Renamed);
     let severity = if is_error { Severity::Error } else { Severity::Warning };
     Diagnostic::new(severity, Code::EditedInjection, message).at(edit.path.clone()).hint(hint)
+}
+
+/// The patch, under the container's name, that turns the container in `rendered` into the edited one.
+pub(super) fn as_override(edit: &Edit, rendered: &Value) -> Option<Value> {
+    let EditKind::Changed { now, .. } = &edit.kind else { return None };
+    let [parents @ .., Step::Key(list), _] = edit.path.0.as_slice() else { return None };
+    let containers = edit.path.prefix(parents.len() + 1).read(rendered);
+    let injected = containers.named(now.name()).filter(|_| CONTAINER_LISTS.contains(&list.as_str()))?;
+    let patch = strategic::between(&defaults::strip(injected, list), &defaults::strip(now, list));
+    patch.has_children().then(|| object! { now.name() => patch })
 }
 
 /// For a record without digests. If the same revisions were injected before, any other difference in a sidecar is an edit.

@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::reasons::{Applied, Report};
-pub(super) use super::target::{Stage, Target};
 use super::usage::{PolicyUsage, Usage};
 use super::{Options, Policies, PolicyId, RevisionReason};
 use crate::diagnostic::Subject;

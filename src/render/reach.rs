@@ -24,7 +24,7 @@ impl Engine<'_> {
         true
     }
 
-    pub(super) fn unknown_kind(&self, object: &Object) -> Option<Diagnostic> {
+    fn unknown_kind(&self, object: &Object) -> Option<Diagnostic> {
         policy_lint::misspelt_policy(object).or_else(|| self.undeclared(object)).or_else(|| self.unreachable(object))
     }
 

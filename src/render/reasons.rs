@@ -6,7 +6,7 @@ use super::PolicyId;
 use super::overrides::Override;
 use super::split::Split;
 use crate::sidecarset::{Choice, Unit};
-use crate::value::{Difference, Text};
+use crate::value::{Difference, Text, Value};
 
 /// What happened to one Pod or template.
 #[derive(Default)]
@@ -22,6 +22,8 @@ pub struct Report {
 pub struct Applied {
     pub policy: PolicyId,
     pub revision: Text,
+    /// What that revision holds.
+    pub content: Value,
     pub why: RevisionReason,
     pub unit: Unit,
     /// Filled only by an engine that explains.

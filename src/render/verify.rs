@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-pub(super) use super::shape::of_metadata as metadata_shape;
 use super::target::{Stage, Target};
 use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::kube::pod;

@@ -1,5 +1,6 @@
 //! Injects into the text of one document.
 
+use super::items::{self, ItemChange};
 use super::restore::{self, Restoration};
 use super::stream::{self, Edit, Rewritten};
 use super::{Consume, Destination, unprovable};
@@ -7,7 +8,7 @@ use crate::diagnostic::{self, Code, Diagnostic, Findings};
 use crate::manifest::{Object, Parsed, Source};
 use crate::render::record::{Record, Undone};
 use crate::render::{self, Baked, Engine, Report, edited};
-use crate::value::{Path, Step, Value};
+use crate::value::Path;
 use crate::yaml::{Document, Octals, spelling_diff};
 
 pub fn inject(sources: &[Source], engine: &mut Engine, to: Destination, findings: &mut Findings) -> Vec<Rewritten> {
@@ -37,6 +38,7 @@ pub fn dry_run(sources: &[Source], engine: &Engine, findings: &mut Findings) -> 
             let Some(baked) = engine.bake(object, findings) else { continue };
             findings.extend(lost_edits(object, &baked, false));
             findings.extend(engine.check_record_size(object, &baked.value()));
+            engine.canary(object, &baked, findings);
             reports.extend(baked.reports.into_iter().map(|(_, report)| report));
         }
         Ok(reports)
@@ -55,7 +57,17 @@ fn octals_in_policies(engine: &Engine) -> Octals {
 
 fn lost_edits(object: &Object, baked: &Baked, replaces_source: bool) -> Findings {
     let Some(undone) = &baked.uninjected.undone else { return Findings::new() };
-    baked.lost_edits.iter().map(|edit| edited::finding(edit, undone, replaces_source).about(&object.subject)).collect()
+    let mut findings = Findings::new();
+    for edit in &baked.lost_edits {
+        let mut finding = edited::finding(edit, undone, replaces_source).about(&object.subject);
+        if let Some((patch, hint)) = baked.override_keeping(edit).zip(finding.hint.as_ref()) {
+            let quoted = patch.to_string().replace('\'', "''");
+            let annotation = format!("{}: '{quoted}'", render::OVERRIDE_ANNOTATION);
+            finding.hint = Some(format!("to keep it, annotate the workload with `{annotation}`; or {hint}"));
+        }
+        findings.push(finding);
+    }
+    findings
 }
 
 struct Injector<'a> {
@@ -67,16 +79,25 @@ struct Injector<'a> {
 impl Injector<'_> {
     fn document(&self, parsed: &Parsed, findings: &mut Findings) -> Result<Edit, Diagnostic> {
         let options = self.engine.options;
-        let mut dropped: Vec<&Path> = Vec::new();
+        let mut changes: Vec<(&Path, ItemChange)> = Vec::new();
         let mut baked: Vec<(&Object, Baked)> = Vec::new();
         for object in &parsed.objects {
+            let path = &object.subject.path;
             if render::is_consumed(object, options) {
-                dropped.extend(self.drops(object).then_some(&object.subject.path));
+                changes.extend(self.drops(object).then_some((path, ItemChange::Drop)));
+            } else if self.engine.is_earlier_canary(object) {
+                if path.is_root() {
+                    return Ok(Edit::Retract);
+                }
+                changes.push((path, ItemChange::Drop));
             } else if let Some(result) = self.engine.bake(object, findings) {
                 let refusals = lost_edits(object, &result, self.to.replaces_sources)
                     .into_iter()
                     .chain(result.disagreement.clone());
                 findings.extend(refusals.filter(|refusal| !options.allowed.contains(&refusal.code)));
+                if let Some(canary) = self.engine.canary(object, &result, findings) {
+                    changes.push((path, ItemChange::Follow(canary.value)));
+                }
                 baked.push((object, result));
             }
         }
@@ -90,12 +111,14 @@ impl Injector<'_> {
             edited = Some(document);
         }
 
-        if dropped.iter().any(|path| path.is_root()) {
-            return Ok(Edit::Drop);
+        match changes.pop_if(|(path, _)| path.is_root()) {
+            Some((_, ItemChange::Drop)) => return Ok(Edit::Drop),
+            Some((_, ItemChange::Follow(canary))) => return Ok(Edit::Append(edited, canary)),
+            None => {}
         }
-        if !dropped.is_empty() {
+        if !changes.is_empty() {
             let document = edited.as_ref().unwrap_or(&parsed.document);
-            edited = Some(document.edit(&without_items(document.value(), &dropped)).map_err(unprovable)?);
+            edited = Some(document.edit(&items::changed(document.value(), &changes)).map_err(unprovable)?);
         }
         Ok(edited.map_or(Edit::Keep, Edit::Replace))
     }
@@ -180,18 +203,4 @@ impl Injector<'_> {
         };
         recorded.iter().map(undo).collect()
     }
-}
-
-/// A List without the items at `paths`, which are in order.
-fn without_items(list: &Value, paths: &[&Path]) -> Value {
-    let mut list = list.clone();
-    for path in paths.iter().rev() {
-        if let [holder @ .., Step::Index(index)] = path.0.as_slice() {
-            let holder = Path(holder.to_vec());
-            let mut items = holder.read(&list).clone();
-            items.items_mut().remove(*index);
-            holder.write(&mut list, items);
-        }
-    }
-    list
 }

@@ -1,7 +1,9 @@
 //! A document in, its new text out: joins `render`'s values to `yaml`'s edits, and keeps the record.
 
+mod canary;
 mod equivalent;
 mod inject;
+mod items;
 mod restore;
 mod stream;
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::items::{self, ItemChange};
 use super::stream::{self, Edit, Rewritten};
 use super::{Destination, unprovable};
 use crate::diagnostic::{Code, Diagnostic, Findings, Subject};
@@ -36,6 +37,11 @@ pub fn uninject(
             findings.extend(parsed.objects.iter().filter_map(|object| render::encrypted(object, options)));
             return Ok(Edit::Keep);
         }
+        let canaries = parsed.objects.iter().filter(|object| render::is_canary(object, owner));
+        let canaries: Vec<_> = canaries.map(|canary| (&canary.subject.path, ItemChange::Drop)).collect();
+        if canaries.iter().any(|(path, _)| path.is_root()) {
+            return Ok(Edit::Retract);
+        }
         let mut edited = None;
         while let Some(document) =
             take_off_layer(parsed, edited.as_ref().unwrap_or(&parsed.document), owner, to, findings)?
@@ -44,6 +50,10 @@ pub fn uninject(
         }
         if let (Some(restored), Some(first), true) = (&edited, parsed.objects.first(), to.replaces_sources) {
             findings.extend(lost_comment(&parsed.document, restored, &first.subject));
+        }
+        if !canaries.is_empty() {
+            let document = edited.as_ref().unwrap_or(&parsed.document);
+            edited = Some(document.edit(&items::changed(document.value(), &canaries)).map_err(unprovable)?);
         }
         Ok(edited.map_or(Edit::Keep, Edit::Replace))
     })

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::canary;
 use crate::diagnostic::{Diagnostic, Findings, SourceFile};
 use crate::manifest::{Parsed, Source};
 use crate::value::Value;
@@ -26,6 +27,10 @@ pub enum Edit {
     Keep,
     Replace(Document<'static>),
     Drop,
+    /// As `Keep` or `Replace`, with a further object after the document.
+    Append(Option<Document<'static>>, Value),
+    /// Drops a document that an earlier run appended.
+    Retract,
 }
 
 /// One input after rewriting.
@@ -45,6 +50,18 @@ struct Piece {
     has_content: bool,
     /// In [`Form::Values`].
     objects: Vec<Value>,
+    /// Whether the line break that ends the piece before came with this one, and goes with it.
+    takes_line_break: bool,
+}
+
+impl Piece {
+    fn drop_line_break(&mut self, source: &str) {
+        if self.new.is_empty() {
+            self.kept.end = self.kept.start + canary::without_line_break(&source[self.kept.clone()]).len();
+        } else {
+            self.new = canary::without_line_break(&self.new).into();
+        }
+    }
 }
 
 /// Calls `visit` on each document. Gives nothing for one that is unreadable, or whose visit fails.
@@ -85,31 +102,46 @@ pub fn rewrite(
     edit: impl Fn(&Parsed, &mut Findings) -> Result<Edit, Diagnostic> + Sync,
 ) -> Vec<Rewritten> {
     let pieces = each_chunk(sources, findings, |source, chunk, parsed, findings| {
-        let edited = match edit(parsed, findings)? {
+        let (edited, appended) = match edit(parsed, findings)? {
             Edit::Drop => return Ok(Piece { is_changed: true, ..Piece::default() }),
-            Edit::Keep => None,
-            Edit::Replace(document) => Some(document).filter(|document| document.text() != parsed.document.text()),
-        };
-        let value = edited.as_ref().unwrap_or(&parsed.document).value();
-        let (separator, is_changed, has_content) = (chunk.start..chunk.body.start, edited.is_some(), !value.is_null());
-        let piece = Piece { is_changed, has_content, ..Piece::default() };
-        Ok(match form {
-            Form::Values => Piece { objects: source.flatten(chunk, value)?, ..piece },
-            Form::Yaml if chunk.syntax == Syntax::Json => {
-                Piece { new: format!("---\n{}", yaml::print(value)).into(), ..piece }
+            Edit::Retract => {
+                let takes_line_break = !parsed.document.text().ends_with('\n');
+                return Ok(Piece { is_changed: true, takes_line_break, ..Piece::default() });
             }
-            _ => match edited {
-                Some(document) => Piece { kept: separator, new: document.into_text().into(), ..piece },
-                None => Piece { kept: chunk.start..chunk.body.end, ..piece },
-            },
+            Edit::Keep => (None, None),
+            Edit::Replace(document) => (Some(document), None),
+            Edit::Append(document, object) => (document, Some(object)),
+        };
+        let edited = edited.filter(|document| document.text() != parsed.document.text());
+        let document = edited.as_ref().unwrap_or(&parsed.document);
+        let value = document.value();
+        let separator = chunk.start..chunk.body.start;
+        let is_changed = edited.is_some() || appended.is_some();
+        let piece = Piece { is_changed, has_content: !value.is_null(), ..Piece::default() };
+        if form == Form::Values {
+            return Ok(Piece { objects: source.flatten(chunk, value)?.into_iter().chain(appended).collect(), ..piece });
+        }
+        if form == Form::Yaml && chunk.syntax == Syntax::Json {
+            let printed = [value].into_iter().chain(&appended).map(|object| format!("---\n{}", yaml::print(object)));
+            return Ok(Piece { new: printed.collect(), ..piece });
+        }
+        if let Some(object) = &appended {
+            let new = document.text().to_owned() + &canary::text_after(document, chunk.syntax, object)?;
+            return Ok(Piece { kept: separator, new: new.into(), ..piece });
+        }
+        Ok(match edited {
+            Some(document) => Piece { kept: separator, new: document.into_text().into(), ..piece },
+            None => Piece { kept: chunk.start..chunk.body.end, ..piece },
         })
     });
     let mut pieces = pieces.into_iter().map(Option::unwrap_or_default);
-    let whole = |source: &Source| Rewritten {
-        file: source.file.clone(),
-        encoding: source.encoding,
-        is_json: source.is_json() && form != Form::Yaml,
-        pieces: pieces.by_ref().take(source.chunks.len()).collect(),
+    let whole = |source: &Source| {
+        let mut pieces: Vec<Piece> = pieces.by_ref().take(source.chunks.len()).collect();
+        if let [.., before, Piece { takes_line_break: true, .. }] = pieces.as_mut_slice() {
+            before.drop_line_break(&source.file.text);
+        }
+        let is_json = source.is_json() && form != Form::Yaml;
+        Rewritten { file: source.file.clone(), encoding: source.encoding, is_json, pieces }
     };
     sources.iter().map(whole).collect()
 }

@@ -108,7 +108,9 @@ fn each_mistake_gets_its_warning_and_no_other() {
     for (code, input) in cases {
         assert_eq!(sandbox.pipe("inject --history old.yaml", &input).exits(0).warnings(), [code]);
         sandbox.pipe("inject --history old.yaml --strict", &input).refused(code);
-        sandbox.pipe(&format!("inject --history old.yaml --strict --allow {code}"), &input).clean();
+        sandbox
+            .pipe(&format!("inject --history old.yaml --strict --allow {code} --allow canary-share"), &input)
+            .clean();
     }
 }
 

@@ -1,9 +1,12 @@
 //! `explain`.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
 use crate::fixtures::*;
-use crate::sandbox::{assert_has, each, pipe};
+use crate::revisions::{version, with_old, workloads};
+use crate::sandbox::{Sandbox, assert_has, each, items, pipe};
 
 fn near_misses() -> String {
     let sidecar =
@@ -57,4 +60,27 @@ fn a_flag_narrows_it_to_one_workload() {
         assert_eq!(each(&pipe(&format!("explain -o json -w {wanted}"), &input).json(), "kind"), kinds);
     }
     assert_has(&pipe("explain -w wbe", &input).refused("usage"), "did you mean `web`?");
+}
+
+#[test]
+fn it_follows_a_partition_that_counts_pods_as_pods_does() {
+    let counting = version(2, "injectionStrategy: {execUpdateStrategy: true}, updateStrategy: {partition: 3}");
+    let input = WEB.replace("replicas: 2", "replicas: 5") + &counting;
+    let report =
+        Sandbox::with(&[("old.yaml", &version(1, ""))]).pipe("explain -o json --history old.yaml", &input).json();
+    let is_held =
+        |entry: &&serde_json::Value| entry["policies"][0]["reason"].as_str().unwrap().starts_with("the older");
+    let held = BTreeSet::from_iter(
+        items(&report).iter().filter(is_held).map(|entry| entry["pod"].as_str().unwrap().to_owned()),
+    );
+    assert_eq!((items(&report).len(), held.len()), (5, 3));
+    assert_eq!(held, with_old("pods", &input));
+}
+
+#[test]
+fn a_report_of_many_batches_is_one_list_in_each_format() {
+    let input = workloads(0..1100) + &mesh();
+    let report = pipe("explain -o json", &input).json();
+    assert_eq!(each(&report, "name"), Vec::from_iter((0..1100).map(|number| format!("web-{number}"))));
+    assert_eq!(pipe("explain -o yaml", &input).object(), report);
 }

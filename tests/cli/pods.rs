@@ -51,3 +51,24 @@ fn an_empty_list_from_kubectl_is_valid_input_and_an_empty_pipe_is_not() {
         pipe(command, "").refused("no-input");
     }
 }
+
+#[test]
+fn a_count_must_be_a_number_or_a_placeholder() {
+    for count in ["'3'", "-1", "1.5"] {
+        pipe("pods", deployment(&format!("replicas: {count}"), APP)).refused("invalid-workload");
+    }
+    assert_eq!(documents(&pipe("pods", deployment("replicas: '${COUNT}'", APP)).clean()).len(), 1);
+}
+
+#[test]
+fn an_advanced_statefulset_skips_reserved_ordinals_and_starts_later_only_with_the_gate() {
+    let spec = "replicas: 3, ordinals: {start: 2}, reserveOrdinals: [6, '3-4', 1]";
+    let names = |flags: &str| {
+        let pods = documents(
+            &pipe(&format!("pods {flags}"), workload("apps.kruise.io/v1beta1 StatefulSet", spec, APP)).clean(),
+        );
+        Vec::from_iter(pods.iter().map(|pod| pod["metadata"]["name"].as_str().unwrap())).join(" ")
+    };
+    assert_eq!(names(""), "web-0 web-2 web-5");
+    assert_eq!(names("--feature-gates StatefulSetStartOrdinal=true"), "web-2 web-5 web-7");
+}

@@ -100,7 +100,7 @@ fn a_record_that_cannot_be_trusted_is_an_error_with_a_way_out() {
     let damages = [
         (r#"["add","proxy"]"#, r#"["add","app"]"#, "edited"),
         (r#"{"v":1,"#, r#"{"v":1"#, "damaged"),
-        (r#""v":1"#, r#""v":2"#, "upgrade podgraft"),
+        (r#""v":1"#, r#""v":3"#, "upgrade podgraft"),
     ];
     for (from, to, message) in damages {
         for command in ["uninject", "inject"] {
@@ -116,6 +116,12 @@ fn stored_files_of_every_released_format_open() {
     let sandbox = Sandbox::new();
     let original = std::fs::read_to_string(format!("{formats}/record-1/original.yaml")).unwrap();
     assert_eq!(sandbox.run(&format!("uninject {formats}/record-1/injected.yaml")).clean(), original);
+    for sample in ["record-1-digests", "record-2"] {
+        assert_eq!(sandbox.run(&format!("uninject {formats}/{sample}/injected.yaml")).clean(), original);
+        let edited =
+            std::fs::read_to_string(format!("{formats}/{sample}/injected.yaml")).unwrap().replace("proxy:1", "proxy:2");
+        assert_eq!(pipe("uninject", edited).warnings(), ["edited-injection"]);
+    }
     let pinned = sandbox.pipe(&format!("inject --config {formats}/settings-v1/podgraft.yaml"), WEB).clean();
     assert_has(&pinned, "image: proxy:1");
 }

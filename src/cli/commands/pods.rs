@@ -44,18 +44,11 @@ fn print_pods(session: &mut Session, inputs: &Inputs, given: Policies) -> Result
             .objects
             .iter()
             .filter(|object| !render::is_consumed(object, &options) && render::creates_pods(object));
-        Ok(Vec::from_iter(objects.filter_map(|object| engine.source_of(object, findings))))
+        Ok(Vec::from_iter(objects.flat_map(|object| engine.pod_sources(object, findings))))
     });
     let workloads: Vec<Object> = workloads.into_iter().flatten().flatten().collect();
     let templates: Vec<Template> = workloads.iter().flat_map(|workload| workload.templates(&options.kinds)).collect();
-    let mut total = 0;
-    session.check(
-        templates
-            .iter()
-            .try_for_each(|template| render::check_pod_count(&mut total, template.replicas(), template.workload)),
-    )?;
-    let replicas: Vec<(&Template, usize)> =
-        templates.iter().flat_map(|t| t.ordinals(t.replicas()).map(move |ordinal| (t, ordinal))).collect();
+    let replicas = session.check(render::replicas(&templates))?;
     engine.settle_quotas(|engine| {
         replicas.par_iter().map(|(template, n)| engine.create(template, *n, &mut Findings::new()).report).collect()
     });

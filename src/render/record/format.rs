@@ -2,15 +2,16 @@
 
 use sha2::{Digest as _, Sha256};
 
-use super::Layer;
+use super::credit::{self, Credits};
 use super::digest::{Digest, is_container_list};
-use super::op::{Address, Op};
+use super::op::Op;
+use super::{Layer, json_ops, notation};
 use crate::kube::names;
 use crate::render::{DEFAULT_OWNER, PolicyName};
-use crate::value::{Text, Value, object};
+use crate::value::{Entry, Text, Value, object};
 use crate::yaml::spelling_diff::Hunk;
 
-const VERSION: i64 = 1;
+const NEWEST: i64 = 2;
 const DIGEST_DIGITS: usize = 6;
 
 #[derive(Debug, thiserror::Error)]
@@ -19,7 +20,7 @@ pub enum Error {
     Damaged,
     #[error("the injection record was edited: it no longer matches its checksum")]
     Edited,
-    #[error("the injection record has format {0}, and this podgraft reads only format {VERSION}")]
+    #[error("the injection record has format {0}, and this podgraft reads only up to format {NEWEST}")]
     Newer(i64),
 }
 
@@ -27,22 +28,108 @@ fn checksum(layers: &Value) -> String {
     names::hex(&Sha256::digest(layers.to_string())[..4])
 }
 
-pub fn write<'a>(layers: impl Iterator<Item = &'a Layer>) -> String {
-    seal(layers.map(write_layer).collect())
+/// In format 1, unless a layer has what only format 2 holds.
+pub fn write<'a>(layers: impl Iterator<Item = &'a Layer> + Clone) -> String {
+    if layers.clone().all(|layer| layer.credits.is_none()) {
+        return seal(layers.map(write_layer).collect());
+    }
+    let written: Vec<String> = layers
+        .map(|layer| match &layer.credits {
+            Some(credits) => write_lines(layer, credits),
+            None => with_sum(write_layer(layer), &Value::Null).to_string(),
+        })
+        .collect();
+    format!("{{\"v\":2,\"layers\":[{}]}}", written.join(",\n"))
 }
 
 pub fn seal(layers: Value) -> String {
-    object! { "v" => VERSION, "layers" => layers.clone(), "sum" => checksum(&layers) }.to_string()
+    object! { "v" => 1, "layers" => layers.clone(), "sum" => checksum(&layers) }.to_string()
 }
 
 pub fn read(text: &str) -> Result<Vec<Layer>, Error> {
     let record = Value::from_json(text).map_err(|_| Error::Damaged)?;
-    match record["v"].int() {
-        Some(newer) if newer > VERSION => Err(Error::Newer(newer)),
-        Some(VERSION) if record["sum"].str() != checksum(&record["layers"]) => Err(Error::Edited),
-        Some(VERSION) => each(&record["layers"], read_layer).filter(|layers| !layers.is_empty()).ok_or(Error::Damaged),
-        _ => Err(Error::Damaged),
+    let layers = match record["v"].int() {
+        Some(1) if record["sum"].str() != checksum(&record["layers"]) => return Err(Error::Edited),
+        Some(1) => each(&record["layers"], read_layer),
+        Some(2) => Some(record["layers"].items().iter().map(read_summed_layer).collect::<Result<_, _>>()?),
+        Some(newer) if newer > NEWEST => return Err(Error::Newer(newer)),
+        _ => None,
+    };
+    layers.filter(|layers| !layers.is_empty()).ok_or(Error::Damaged)
+}
+
+/// In format 2 each layer has a sum of its own. It leaves out the policies' lines, which git may merge.
+fn with_sum(mut head: Value, policies: &Value) -> Value {
+    let sum = checksum(&vec![head.clone(), policies.clone()].into());
+    head.set("sum", sum);
+    head
+}
+
+/// Git cannot merge changes to neighbouring lines, so a line that stays, the policy's name, stands between them.
+fn write_lines(layer: &Layer, credits: &Credits) -> String {
+    let mut head = write_layer(layer);
+    let policies = head.remove("policies").unwrap_or_default();
+    let digests = head.remove("digests").unwrap_or_default();
+    head.set("undo", notation::write(&layer.undo, &mut credits.holders.iter().copied()));
+
+    let mut held = vec![String::new(); layer.policies.len()];
+    let digests = digests.str().as_bytes().chunks(DIGEST_DIGITS);
+    for (digest, holder) in digests.zip(digest_holders(&layer.undo, &credits.holders)) {
+        if let Some(line) = held.get_mut(holder) {
+            line.extend(digest.iter().copied().map(char::from));
+        }
     }
+    let mut text = with_sum(head, &policies).to_string();
+    text.pop();
+    for ((policy, revisions), digests) in layer.policies.iter().zip(&credits.revisions).zip(held) {
+        let short = |revision: &Text| match revision.strip_prefix(&format!("{}-", policy.name)) {
+            Some(hash) => hash.to_owned(),
+            None => format!("={revision}"),
+        };
+        let line = format!("{}:{digests}", Vec::from_iter(revisions.iter().map(short)).join(","));
+        text += &format!(",\n{}:\n{}", Value::from(policy.to_string()), Value::from(line));
+    }
+    text + "}"
+}
+
+fn digest_holders(undo: &[Op], holders: &[usize]) -> Vec<usize> {
+    let mut found = Vec::new();
+    credit::digest_holders(undo, "", &mut holders.iter().copied(), &mut found);
+    found
+}
+
+fn read_summed_layer(layer: &Value) -> Result<Layer, Error> {
+    let (lines, head): (Vec<_>, Vec<_>) = layer.entries().iter().cloned().partition(|(key, _)| key.contains('/'));
+    let names: Value = lines.iter().map(|(name, _)| Value::Str(name.clone())).collect();
+    let mut head = Value::from_entries(head);
+    head.remove("sum");
+    if with_sum(head.clone(), if lines.is_empty() { &Value::Null } else { &names })["sum"] != layer["sum"] {
+        return Err(Error::Edited);
+    }
+    let layer = if lines.is_empty() { read_layer(&head) } else { read_lines(head, names, &lines) };
+    layer.ok_or(Error::Damaged)
+}
+
+fn read_lines(mut head: Value, names: Value, lines: &[Entry]) -> Option<Layer> {
+    let (mut undo, holders) = notation::read(head.remove("undo")?.as_str()?)?;
+    head.set("policies", names);
+    let layer = read_layer(&head)?;
+
+    let mut revisions = Vec::new();
+    let mut held = Vec::new();
+    for (policy, (_, line)) in layer.policies.iter().zip(lines) {
+        let (listed, digests) = line.as_str()?.rsplit_once(':')?;
+        let full =
+            |short: &str| short.strip_prefix('=').map_or_else(|| format!("{}-{short}", policy.name).into(), Text::from);
+        revisions.push(listed.split(',').map(full).collect());
+        held.push(digests.as_bytes().chunks(DIGEST_DIGITS));
+    }
+    let mut digests = Vec::new();
+    for holder in digest_holders(&undo, &holders) {
+        digests.extend_from_slice(held.get_mut(holder)?.next()?);
+    }
+    read_digests(&mut undo, "", &mut digests.chunks(DIGEST_DIGITS))?;
+    Some(Layer { undo, credits: Some(Credits { revisions, holders }), ..layer })
 }
 
 fn each<T>(list: &Value, read: impl Fn(&Value) -> Option<T>) -> Option<Vec<T>> {
@@ -58,7 +145,7 @@ fn write_layer(layer: &Layer) -> Value {
     let mut written = object! {
         "owner" => if layer.owner == DEFAULT_OWNER { "" } else { &layer.owner },
         "policies" => layer.policies.iter().map(|policy| Value::from(policy.to_string())).collect::<Value>(),
-        "undo" => layer.undo.iter().map(write_op).collect::<Value>(),
+        "undo" => layer.undo.iter().map(json_ops::write).collect::<Value>(),
         "digests" => write_digests(&layer.undo),
         "needed" => layer.needed.iter().cloned().map(Value::Str).collect::<Value>(),
         "text" => layer.text.iter().map(hunk).collect::<Value>(),
@@ -77,7 +164,7 @@ fn read_layer(layer: &Value) -> Option<Layer> {
         }),
         _ => None,
     };
-    let mut undo = each(&layer["undo"], read_op)?;
+    let mut undo = each(&layer["undo"], json_ops::read)?;
     if let Some(digests) = layer["digests"].as_str() {
         let mut digests = digests.as_bytes().chunks(DIGEST_DIGITS);
         read_digests(&mut undo, "", &mut digests)?;
@@ -88,6 +175,7 @@ fn read_layer(layer: &Value) -> Option<Layer> {
         undo,
         needed: each(&layer["needed"], |name| name.as_str().map(Text::from))?,
         text: each(&layer["text"], hunk)?,
+        credits: None,
     })
 }
 
@@ -128,59 +216,4 @@ fn read_digests(ops: &mut [Op], field: &str, digests: &mut std::slice::Chunks<u8
         }
     }
     Some(())
-}
-
-fn write_op(op: &Op) -> Value {
-    let name = |name: &Text| Value::Str(name.clone());
-    let nested = |first: Value, inner: &[Op]| std::iter::once(first).chain(inner.iter().map(write_op)).collect();
-    let (verb, arguments): (&str, Vec<Value>) = match op {
-        Op::Entered { at, inner, .. } => ("in", nested(write_address(at), inner)),
-        Op::Created { key, was_null, inner } => (if *was_null { "fill" } else { "new" }, nested(name(key), inner)),
-        Op::Added(additions) => ("add", additions.iter().map(|(at, _)| write_address(at)).collect()),
-        Op::Replaced { at, old, new } => ("set", vec![write_address(at), old.clone(), new.clone()]),
-        Op::Removed { at, old, after } => {
-            ("cut", vec![write_address(at), old.clone(), after.as_ref().map(write_address).unwrap_or_default()])
-        }
-        Op::Lowered { name: moved, after } => ("move", vec![name(moved), after.as_ref().map(name).unwrap_or_default()]),
-    };
-    std::iter::once(verb.into()).chain(arguments).collect()
-}
-
-fn read_op(op: &Value) -> Option<Op> {
-    let ops = |inner: &[Value]| inner.iter().map(read_op).collect::<Option<Vec<Op>>>();
-    let (verb, arguments) = op.items().split_first()?;
-    Some(match (verb.str(), arguments) {
-        ("in", [at, inner @ ..]) => Op::Entered { at: read_address(at)?, digest: None, inner: ops(inner)? },
-        (verb @ ("new" | "fill"), [Value::Str(key), inner @ ..]) => {
-            Op::Created { key: key.clone(), was_null: verb == "fill", inner: ops(inner)? }
-        }
-        ("add", addresses) => {
-            Op::Added(addresses.iter().map(|at| Some((read_address(at)?, None))).collect::<Option<_>>()?)
-        }
-        ("set", [at, old, new]) => Op::Replaced { at: read_address(at)?, old: old.clone(), new: new.clone() },
-        ("cut", [at, old, after]) => {
-            Op::Removed { at: read_address(at)?, old: old.clone(), after: read_address(after) }
-        }
-        ("move", [Value::Str(name), after]) => {
-            Op::Lowered { name: name.clone(), after: after.as_str().map(Text::from) }
-        }
-        _ => return None,
-    })
-}
-
-fn write_address(address: &Address) -> Value {
-    match address {
-        Address::Name(name) => name.as_str().into(),
-        Address::Field(field, value) => object! { field.clone() => value.as_str() },
-        Address::Value(value) => vec![value.clone()].into(),
-    }
-}
-
-fn read_address(address: &Value) -> Option<Address> {
-    match (address, address.entries(), address.items()) {
-        (Value::Str(name), ..) => Some(Address::Name(name.clone())),
-        (_, [(field, Value::Str(value))], _) => Some(Address::Field(field.clone(), value.clone())),
-        (.., [value]) => Some(Address::Value(value.clone())),
-        _ => None,
-    }
 }

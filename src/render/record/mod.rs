@@ -1,12 +1,16 @@
 //! The injection record: one annotation that says how to undo each owner's injection. `docs/record.md` has the format.
 
+mod credit;
 mod diff;
 mod digest;
 mod format;
+mod json_ops;
+mod notation;
 mod op;
 mod undo;
 pub mod volumes;
 
+use credit::Credits;
 use digest::Digest;
 pub use digest::{are_stored_alike, is_bookkeeping};
 #[cfg(any(test, fuzzing))]
@@ -50,6 +54,8 @@ pub struct Layer {
     pub needed: Vec<Text>,
     /// How the undone values were written.
     pub text: Vec<Hunk>,
+    /// Set where no annotation in the templates tells the revisions.
+    credits: Option<Credits>,
 }
 
 impl Layer {
@@ -57,7 +63,27 @@ impl Layer {
         let mut recorded = rendered.clone();
         pod::annotate(&mut recorded, ANNOTATION, pod::annotations(base)[ANNOTATION].str());
         let undo = diff::undoing(&without_host_annotations(base), &without_host_annotations(&recorded));
-        Layer { owner: owner.into(), policies, undo, needed: Vec::new(), text: Vec::new() }
+        Layer { owner: owner.into(), policies, undo, needed: Vec::new(), text: Vec::new(), credits: None }
+    }
+
+    /// Notes, for each of its policies in turn, the revisions that were injected and what the first of them holds.
+    pub fn credit(&mut self, revisions: Vec<Vec<Text>>, contents: &[&Value]) {
+        let mut holders = Vec::new();
+        credit::find_holders(&self.undo, "", contents, &mut holders);
+        self.credits = (!self.policies.is_empty()).then_some(Credits { revisions, holders });
+    }
+
+    /// Empty unless the record holds them, as it does for standalone output.
+    pub fn revisions_of(&self, policy: &PolicyName) -> &[Text] {
+        let position = self.policies.iter().position(|own| own == policy);
+        let found = self.credits.as_ref().zip(position).and_then(|(credits, position)| credits.revisions.get(position));
+        found.map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether the two name the same policies and revisions.
+    pub fn has_same_sources(&self, other: &Layer) -> bool {
+        let revisions = |layer: &Layer| layer.credits.as_ref().map(|credits| credits.revisions.clone());
+        self.policies == other.policies && revisions(self) == revisions(other)
     }
 
     /// The first release wrote none.

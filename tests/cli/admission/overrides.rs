@@ -29,7 +29,7 @@ fn it_patches_the_injected_container_in_every_command() {
     assert_has(&pipe("explain", &input).clean(), "overridden in side: resources, args, env");
 
     let baked = |manifest: String| pipe("inject", manifest).clean();
-    assert_eq!(plan(&baked(WEB.to_owned() + &policy), &input, "-o json").json()["summary"]["recreated"], 2);
+    assert_eq!(plan(&baked(WEB.to_owned() + &policy), &input, "-o json").json()["summary"]["recreate"], 2);
 }
 
 #[test]
@@ -79,4 +79,16 @@ fn a_plan_of_live_policies_ignores_it_and_says_so() {
     );
     assert_has(&run.to_string(), "unused-override");
     assert_eq!(run.json()["rollouts"], json!([]));
+}
+
+#[test]
+fn an_edited_sidecar_gets_the_override_that_keeps_the_edit() {
+    let policy = side("args: [a], env: [{name: A, value: a}]");
+    let injected = pipe("inject", WEB.to_owned() + &policy).clean();
+    let edited = injected.replace("image: side:1", "image: side:2").replace("value: a", "value: it's");
+    let stderr = pipe("inject", edited.clone() + &policy).stderr;
+    let annotation = stderr.split('`').find(|part| part.starts_with("podgraft.dev/override")).unwrap();
+    let annotated = edited.replacen("  annotations:\n", &format!("  annotations:\n    {annotation}\n"), 1);
+    let kept = pipe("inject", annotated + &policy).clean();
+    assert_eq!(documents(&kept)[0]["spec"], documents(&edited)[0]["spec"]);
 }

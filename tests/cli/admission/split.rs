@@ -113,7 +113,7 @@ fn a_plan_shows_a_step_as_the_pods_that_move() {
         ("to.yaml", &(web(20) + &pinned("Partial", 50))),
     ]);
     let summary = &sandbox.run("plan --split --history old.yaml --from from.yaml to.yaml -o json").json()["summary"];
-    assert_eq!([&summary["created"], &summary["deleted"], &summary["recreated"]], [8, 8, 0]);
+    assert_eq!([&summary["created"], &summary["delete"], &summary["recreate"]], [8, 8, 0]);
 }
 
 #[test]

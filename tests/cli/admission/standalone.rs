@@ -76,7 +76,7 @@ fn a_tree_can_switch_and_the_plan_shows_what_restarts() {
     sandbox.write("before.yaml", before);
     sandbox.write("after.yaml", after);
     let recreated = |arguments: &str| {
-        sandbox.run(&format!("plan -o json --standalone {arguments}")).json()["summary"]["recreated"].clone()
+        sandbox.run(&format!("plan -o json --standalone {arguments}")).json()["summary"]["recreate"].clone()
     };
     assert_eq!(recreated("--from before.yaml before.yaml -p mesh.yaml"), 2);
     assert_eq!(recreated("--from after.yaml after.yaml -p renamed.yaml --prune"), 0);
@@ -92,4 +92,52 @@ fn no_record_leaves_the_record_out_and_takes_an_old_one_off() {
     assert_eq!(sandbox.pipe("inject -p mesh.yaml --no-record", recorded).clean(), bare);
     sandbox.run("inject web.yaml -p mesh.yaml --no-record --in-place").exits(2);
     assert_eq!(sandbox.read("web.yaml"), WEB);
+}
+
+#[test]
+fn its_record_is_short_and_holds_the_revision() {
+    let record = |flags: &str| {
+        let object = pipe(&format!("inject {flags}"), WEB.to_owned() + &mesh()).object();
+        object["metadata"]["annotations"]["podgraft.dev/record"].as_str().unwrap().to_owned()
+    };
+    let revision = pipe("explain -o json", WEB.to_owned() + &mesh()).json()[0]["policies"][0]["revision"].clone();
+    assert_has(&record("--standalone"), revision.as_str().unwrap().strip_prefix("mesh-").unwrap());
+    assert!(record("--standalone").len() * 2 < record("").len());
+}
+
+#[test]
+fn its_record_undoes_replacements_and_lies_over_or_under_another_owners() {
+    let patching = decoration(
+        "d",
+        "template: {primaryContainers: [{image: 'app:2', env: [{name: E, value: e}], volumeMounts: [{name: v, mountPath: /v}]}], \
+         volumes: [{name: v, emptyDir: {}}], tolerations: [{operator: Exists}]}",
+    );
+    let source = WEB.to_owned() + "      volumes:\n";
+    lawful(&source, &(patching.clone() + &mesh()), "--standalone");
+    let sandbox = Sandbox::with(&[("a.yaml", &patching), ("b.yaml", &mesh())]);
+    for (first, second) in [("--standalone", ""), ("", "--standalone"), ("--standalone", "--standalone")] {
+        let lower = sandbox.pipe(&format!("inject -p a.yaml --owner a {first}"), &source).ok();
+        let both = sandbox.pipe(&format!("inject -p b.yaml {second}"), &lower).ok();
+        assert_eq!(pipe("uninject --owner default", &both).clean(), lower);
+        assert_eq!(pipe("uninject", &both).clean(), source);
+    }
+    let injected = pipe("inject --standalone", WEB.to_owned() + &mesh()).clean();
+    assert_has(&pipe("uninject", injected.replace("+proxy", "+app")).refused("bad-record"), "checksum");
+    assert_eq!(pipe("uninject", injected.replace("proxy:1", "proxy:2")).warnings(), ["edited-injection"]);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn changes_to_two_policies_merge_in_git() {
+    let logs = set("logs", "containers: [{name: shipper, image: 'shipper:1', args: [a]}]");
+    let sandbox = Sandbox::with(&[("web.yaml", WEB), ("p/mesh.yaml", &mesh()), ("p/logs.yaml", &logs)]);
+    let script = "render() { podgraft inject web.yaml -p p --standalone --in-place; git add -A; git commit -qm render; }
+        edit() { sed \"$1\" \"$2\" > new && mv new \"$2\"; }
+        git init -qb main; render
+        git checkout -qb other; edit s/proxy:1/proxy:2/ p/mesh.yaml; render
+        git checkout -q main; edit s/shipper:1/shipper:2/ p/logs.yaml; echo '  imagePullSecrets: [{name: s}]' >> p/logs.yaml; render
+        git merge -q other -m merge
+        podgraft inject web.yaml -p p --standalone --check --strict";
+    sandbox.shell(script).ok();
+    assert_eq!(sandbox.run("uninject web.yaml").clean(), WEB);
 }

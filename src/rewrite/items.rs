@@ -1,0 +1,33 @@
+//! Takes objects out of a List, and puts new ones in.
+
+use std::collections::HashMap;
+
+use crate::value::{Path, Value};
+
+/// What becomes of the item at a path.
+pub enum ItemChange {
+    Drop,
+    /// It stays, and this comes after it.
+    Follow(Value),
+}
+
+pub fn changed(list: &Value, changes: &[(&Path, ItemChange)]) -> Value {
+    let changes: HashMap<&Path, &ItemChange> = changes.iter().map(|(path, change)| (*path, change)).collect();
+    change_within(list, Path::default(), &changes)
+}
+
+fn change_within(list: &Value, path: Path, changes: &HashMap<&Path, &ItemChange>) -> Value {
+    let mut items = Vec::new();
+    for (index, item) in list["items"].items().iter().enumerate() {
+        let path = path.clone().key("items").index(index);
+        match changes.get(&path) {
+            Some(ItemChange::Drop) => {}
+            Some(ItemChange::Follow(next)) => items.extend([item.clone(), next.clone()]),
+            None if item["items"].is_list() => items.push(change_within(item, path, changes)),
+            None => items.push(item.clone()),
+        }
+    }
+    let mut list = list.clone();
+    list.set("items", items);
+    list
+}
