@@ -48,9 +48,3 @@ pub const OF_BROADCAST_JOB: &[ControllerLabel] =
     &[("broadcastjob-name", LabelValue::Owner), ("broadcastjob-controller-uid", LabelValue::Assigned)];
 pub const OF_DEPLOYMENT_CONFIG: &[ControllerLabel] =
     &[("deploymentconfig", LabelValue::Owner), ("deployment", LabelValue::Assigned)];
-
-/// Whether a controller puts this label on each Pod, so that no template has it.
-pub fn is_per_pod(key: &str) -> bool {
-    [TEMPLATE_HASH, REVISION_HASH, POD_NAME, POD_INDEX, CLONE_ID, COLLA_ID, ROLLOUT_HASH].contains(&key)
-        || JOB_NAMES.contains(&key)
-}

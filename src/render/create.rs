@@ -76,7 +76,7 @@ impl Engine<'_> {
         }
         for source in &mut sources {
             let is_advanced = Kind::of(&source.id, &[]) == Some(Kind::AdvancedStatefulSet);
-            if is_advanced && !self.options.gates.is_on(Gate::StartOrdinal) {
+            if is_advanced && !self.options.dialect.is_on(Gate::StartOrdinal, &self.options.gates) {
                 source.value.at("spec").remove("ordinals");
             }
         }

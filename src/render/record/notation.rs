@@ -35,7 +35,7 @@ pub fn write(ops: &[Op], holders: &mut dyn Iterator<Item = usize>) -> String {
                 for (at, _) in additions {
                     let mut word = format!("+{}", address(at));
                     if let Some(holder @ 1..) = holders.next() {
-                        let _ = write!(word, ":{holder}");
+                        let _ = write!(word, "^{holder}");
                     }
                     words.push(word);
                 }
@@ -112,7 +112,7 @@ impl<'a> Reader<'a> {
         while !self.rest.is_empty() && !self.rest.starts_with(')') {
             if self.take('+') {
                 let addition = (self.address()?, None);
-                let holder = if self.take(':') { self.word().parse().ok()? } else { 0 };
+                let holder = if self.take('^') { self.word().parse().ok()? } else { 0 };
                 self.holders.push(holder);
                 match ops.last_mut() {
                     Some(Op::Added(additions)) => additions.push(addition),
