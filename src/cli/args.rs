@@ -11,6 +11,7 @@ use crate::format::Format;
 use crate::kube::{KruiseVersion, pod_security};
 use crate::ordering::Ordering;
 use crate::plan::Model;
+use crate::render::status::State;
 
 /// Injects OpenKruise SidecarSets and KusionStack PodDecorations into manifests offline, and plans the rollout
 #[derive(Parser)]
@@ -53,6 +54,11 @@ pub enum Command {
     #[command(after_help = "Examples:
   podgraft explain manifests/ -p sidecars/ --workload Deployment/web")]
     Explain(Explain),
+    /// Say who runs which revision of each policy, and which workloads are behind
+    #[command(after_help = "Examples:
+  podgraft status rendered/ -p sidecars/ --fail-on outdated,missing
+  kubectl get pods,sidecarsets -A -o json | podgraft status -")]
+    Status(Status),
     /// Report what a cluster would refuse in the policies, and what looks like a mistake
     #[command(after_help = "Examples:
   podgraft validate sidecars/ --as-released")]
@@ -148,6 +154,18 @@ pub struct Explain {
     /// The report's format
     #[arg(short, long, value_name = "FORMAT", default_value = "text", value_parser = formats(&REPORT_FORMATS))]
     pub output: Format,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
+pub struct Status {
+    /// The report's format
+    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
+    pub output: Format,
+    /// Exit 1 if any workload is in one of these states
+    #[arg(long, value_name = "STATE", value_delimiter = ',')]
+    pub fail_on: Vec<State>,
     #[command(flatten)]
     pub shared: Shared,
 }
@@ -363,6 +381,7 @@ impl Command {
             Command::Revision(revision) => Flags { save: revision.save.clone(), ..with(&revision.shared) },
             Command::Diff(Diff { shared })
             | Command::Explain(Explain { shared, .. })
+            | Command::Status(Status { shared, .. })
             | Command::Validate(Validate { shared, .. }) => with(shared),
             Command::Completions { .. } => Flags::default(),
         }

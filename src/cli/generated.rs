@@ -14,7 +14,7 @@ use crate::plan::UpdatePlan;
 
 const EXIT_STATUS: [(&str, &str); 3] = [
     ("0", "Done."),
-    ("1", "Findings, from diff, inject --check, validate or plan --fail-on."),
+    ("1", "Findings, from diff, inject --check, validate, or --fail-on of plan or status."),
     ("2", "Could not do it. Standard output is empty, and no file has changed."),
 ];
 
@@ -90,6 +90,13 @@ fn the_plans_schema_is_fresh() {
         "docs/plan.schema.json",
         &format!("{:#}\n", generator.into_root_schema_for::<UpdatePlan>().as_value()),
     );
+}
+
+#[test]
+fn the_status_schema_is_fresh() {
+    let generator = schemars::generate::SchemaSettings::default().for_serialize().into_generator();
+    let schema = generator.into_root_schema_for::<crate::render::status::Status>();
+    assert_fresh("docs/status.schema.json", &format!("{:#}\n", schema.as_value()));
 }
 
 #[test]

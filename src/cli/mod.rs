@@ -101,6 +101,7 @@ fn execute(command: &Command, session: &mut Session) -> Result<Output, Stop> {
         Command::Pods(_) => commands::pods::run(session),
         Command::Plan(flags) => commands::plan::run(flags, session),
         Command::Explain(flags) => commands::explain::run(flags, session),
+        Command::Status(flags) => commands::status::run(flags, session),
         Command::Validate(flags) => commands::validate::run(flags, session),
         Command::Revision(flags) => commands::revision::run(flags, session),
         Command::Completions { shell } => Ok(Output::text(commands::completions::script(*shell))),

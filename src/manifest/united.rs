@@ -17,8 +17,6 @@ const TERMS: &str = "spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredD
 
 pub struct Subset {
     pub name: Text,
-    pub replicas: usize,
-    pub partition: usize,
     /// As Kruise writes it, but named `UNITED-SUBSET`, where a cluster adds random characters.
     pub workload: Object,
 }
@@ -113,7 +111,7 @@ pub fn subsets(united: &Object, revision: &str, now: impl Fn(&str) -> SubsetStat
         let partition = wanted.map_or(0, |partition| replicas.min(*partition as usize));
         let pod = subset.apply(template.value, revision, index).map_err(about)?;
         let workload = inner_workload(&template, &subset.name, pod, replicas, partition);
-        subsets.push(Subset { name: subset.name.clone(), replicas, partition, workload });
+        subsets.push(Subset { name: subset.name.clone(), workload });
     }
     Ok(subsets)
 }

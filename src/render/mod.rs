@@ -25,6 +25,7 @@ mod select;
 mod shape;
 mod split;
 mod standalone;
+pub mod status;
 mod surroundings;
 mod target;
 mod usage;

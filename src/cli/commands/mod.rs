@@ -10,5 +10,6 @@ mod output_dir;
 pub mod plan;
 pub mod pods;
 pub mod revision;
+pub mod status;
 pub mod uninject;
 pub mod validate;

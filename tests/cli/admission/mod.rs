@@ -7,6 +7,7 @@ mod overrides;
 mod quiet;
 mod split;
 mod standalone;
+mod status;
 mod subsets;
 mod validation;
 

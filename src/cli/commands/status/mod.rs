@@ -1,0 +1,47 @@
+//! `podgraft status`.
+
+mod tables;
+
+use crate::cli::args;
+use crate::cli::files::Inputs;
+use crate::cli::input::Fallback;
+use crate::cli::kustomize::overlays::Overlays;
+use crate::cli::output::Output;
+use crate::cli::session::{Session, Stop};
+use crate::diagnostic::{Code, Diagnostic, Findings};
+use crate::format::Format;
+use crate::render::status::{self, Inventory, Status, Survey};
+use crate::render::{Options, Policies};
+
+pub fn run(flags: &args::Status, session: &mut Session) -> Result<Output, Stop> {
+    let input = session.input(Fallback::Stdin)?;
+    let deployments = session.read_input(&input, &[], Overlays::Anywhere)?;
+    let given = session.side_policies();
+    let status = Status::of(session.each_deployment(&deployments, &given, survey)?);
+    let has_findings = status.workloads.iter().any(|workload| flags.fail_on.iter().any(|state| workload.is(*state)));
+    let write = if flags.output == Format::Markdown { tables::markdown } else { tables::text };
+    Ok(Output { has_findings, ..Output::report(&status, flags.output, write) })
+}
+
+fn survey(session: &mut Session, inputs: &Inputs, mut policies: Policies) -> Result<Survey, Stop> {
+    let options = &session.settings.options;
+    let mut found = Findings::new();
+    let inventory = Inventory::read(&inputs.sources, &mut policies, options, &mut found);
+    // A cluster has admitted its own policies, and a dump need not hold what they were admitted against.
+    if !policies.sets.iter().any(|set| set.is_from_cluster) {
+        policies.admit(&Options { standalone: true, ..options.clone() }, &mut found);
+    }
+    // What is merely doubtful in a policy is for `validate` to say.
+    session.findings.extend(found.into_iter().filter(Diagnostic::is_error));
+    session.proceed()?;
+    session.find_renames(inputs, &mut policies)?;
+    if inventory.is_empty() {
+        session.note_no_workloads(std::slice::from_ref(inputs))?;
+    } else if policies.is_empty() {
+        let message = "no SidecarSet or PodDecoration was given, so whatever is injected counts as orphaned";
+        let hint = "give policies with -p, or add them to the dump";
+        session.findings.push(Diagnostic::warning(Code::NoPolicy, message).hint(hint));
+    }
+    let survey = status::survey(&inventory, &policies, options, &mut session.findings);
+    session.proceed().map(|()| survey)
+}
