@@ -31,6 +31,7 @@ Register-ArgumentCompleter -Native -CommandName 'podgraft' -ScriptBlock {
             [CompletionResult]::new('pods', 'pods', [CompletionResultType]::ParameterValue, 'Print the Pods that a cluster would create, one for each replica')
             [CompletionResult]::new('plan', 'plan', [CompletionResultType]::ParameterValue, 'Say which Pods a change restarts, how, and in which order')
             [CompletionResult]::new('explain', 'explain', [CompletionResultType]::ParameterValue, 'Say for each workload and policy whether it applies, and why')
+            [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Say who runs which revision of each policy, and which workloads are behind')
             [CompletionResult]::new('validate', 'validate', [CompletionResultType]::ParameterValue, 'Report what a cluster would refuse in the policies, and what looks like a mistake')
             [CompletionResult]::new('revision', 'revision', [CompletionResultType]::ParameterValue, 'Print each policy''s revision name and hashes')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a shell''s completion script')
@@ -295,6 +296,47 @@ Register-ArgumentCompleter -Native -CommandName 'podgraft' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
+        'podgraft;status' {
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The report''s format')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The report''s format')
+            [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'Exit 1 if any workload is in one of these states')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'The same as giving PATH')
+            [CompletionResult]::new('--filename', '--filename', [CompletionResultType]::ParameterName, 'The same as giving PATH')
+            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'Build this kustomization and work on the result; each is a deployment of its own')
+            [CompletionResult]::new('--kustomize', '--kustomize', [CompletionResultType]::ParameterName, 'Build this kustomization and work on the result; each is a deployment of its own')
+            [CompletionResult]::new('--kustomize-arg', '--kustomize-arg', [CompletionResultType]::ParameterName, 'Pass an argument to kustomize, such as --enable-helm')
+            [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Policies, Namespaces and revisions that are used but never printed')
+            [CompletionResult]::new('--policy', '--policy', [CompletionResultType]::ParameterName, 'Policies, Namespaces and revisions that are used but never printed')
+            [CompletionResult]::new('--history', '--history', [CompletionResultType]::ParameterName, 'Older copies of policies, or ControllerRevisions, for pins to resolve against')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave matching files out of directory walks, as a .gitignore line would')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The settings file [default: podgraft.yaml, from the working directory upward]')
+            [CompletionResult]::new('--seed', '--seed', [CompletionResultType]::ParameterName, 'Makes Partial injection repeatable [default: 0]')
+            [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The namespace of objects that name none [default: default]')
+            [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The namespace of objects that name none [default: default]')
+            [CompletionResult]::new('--ordering', '--ordering', [CompletionResultType]::ParameterName, 'What enforces the start and stop order of containers [default: kruise]')
+            [CompletionResult]::new('--kruise-version', '--kruise-version', [CompletionResultType]::ParameterName, 'Follow this release of Kruise [default: just after 1.9]')
+            [CompletionResult]::new('--workloads', '--workloads', [CompletionResultType]::ParameterName, 'Also inject into these operators'' kinds, by name, or into all that podgraft knows')
+            [CompletionResult]::new('--pod-security', '--pod-security', [CompletionResultType]::ParameterName, 'The Pod Security level to check where the Namespace is not in the input')
+            [CompletionResult]::new('--feature-gates', '--feature-gates', [CompletionResultType]::ParameterName, 'Upstream''s feature gates, as A=true,B=false')
+            [CompletionResult]::new('--owner', '--owner', [CompletionResultType]::ParameterName, 'Whose injection this is; other owners'' are left alone [default: default]')
+            [CompletionResult]::new('--allow', '--allow', [CompletionResultType]::ParameterName, 'Silence the warnings with this code, or lift one of the few errors that can be')
+            [CompletionResult]::new('--diagnostics', '--diagnostics', [CompletionResultType]::ParameterName, 'How errors and warnings are written [default: text]')
+            [CompletionResult]::new('--log-file', '--log-file', [CompletionResultType]::ParameterName, 'Also append errors and warnings to FILE, for hosts that hide stderr')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour [default: auto]')
+            [CompletionResult]::new('--as-released', '--as-released', [CompletionResultType]::ParameterName, 'Do exactly what the released controllers do, without the proposals')
+            [CompletionResult]::new('--no-verify', '--no-verify', [CompletionResultType]::ParameterName, 'Do not check that the API server would accept the result')
+            [CompletionResult]::new('--prune', '--prune', [CompletionResultType]::ParameterName, 'Remove what was injected by policies that are now missing or paused')
+            [CompletionResult]::new('--mark', '--mark', [CompletionResultType]::ParameterName, 'Label injected templates podgraft.dev/baked, so that a live policy can leave them out')
+            [CompletionResult]::new('--standalone', '--standalone', [CompletionResultType]::ParameterName, 'No Kruise or Kuperator will see the output, so leave out their bookkeeping')
+            [CompletionResult]::new('--no-record', '--no-record', [CompletionResultType]::ParameterName, 'Leave out the record, for output that is never read back')
+            [CompletionResult]::new('--split', '--split', [CompletionResultType]::ParameterName, 'Divide a Deployment''s replicas between a canary''s revisions, with a second Deployment')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Treat warnings as errors')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print no warnings, progress or summary')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print no warnings, progress or summary')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
         'podgraft;validate' {
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The report''s format')
             [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The report''s format')
@@ -388,6 +430,7 @@ Register-ArgumentCompleter -Native -CommandName 'podgraft' -ScriptBlock {
             [CompletionResult]::new('pods', 'pods', [CompletionResultType]::ParameterValue, 'Print the Pods that a cluster would create, one for each replica')
             [CompletionResult]::new('plan', 'plan', [CompletionResultType]::ParameterValue, 'Say which Pods a change restarts, how, and in which order')
             [CompletionResult]::new('explain', 'explain', [CompletionResultType]::ParameterValue, 'Say for each workload and policy whether it applies, and why')
+            [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Say who runs which revision of each policy, and which workloads are behind')
             [CompletionResult]::new('validate', 'validate', [CompletionResultType]::ParameterValue, 'Report what a cluster would refuse in the policies, and what looks like a mistake')
             [CompletionResult]::new('revision', 'revision', [CompletionResultType]::ParameterValue, 'Print each policy''s revision name and hashes')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a shell''s completion script')
@@ -410,6 +453,9 @@ Register-ArgumentCompleter -Native -CommandName 'podgraft' -ScriptBlock {
             break
         }
         'podgraft;help;explain' {
+            break
+        }
+        'podgraft;help;status' {
             break
         }
         'podgraft;help;validate' {
