@@ -15,13 +15,13 @@ const QUIET: Duration = Duration::from_secs(3);
 /// Each Pod's image and name, by its UID.
 type Pods = BTreeMap<String, (String, String)>;
 
-struct Namespace {
+pub struct Namespace {
     name: String,
     sandbox: Sandbox,
 }
 
 impl Namespace {
-    fn new(name: &str) -> Namespace {
+    pub fn new(name: &str) -> Namespace {
         assert!(
             std::env::var_os("PODGRAFT_TEST_CLUSTER").is_some(),
             "run this under .ci/with-cluster, never against a cluster in use"
@@ -31,7 +31,7 @@ impl Namespace {
         namespace
     }
 
-    fn kubectl(&self, arguments: &str, stdin: &str) -> Run {
+    pub fn kubectl(&self, arguments: &str, stdin: &str) -> Run {
         Run::of(
             self.sandbox.command("kubectl").args(["-n", &self.name]).args(arguments.split_whitespace()),
             stdin.as_bytes(),

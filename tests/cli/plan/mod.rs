@@ -1,5 +1,6 @@
 //! `podgraft plan`.
 
+mod apply_cluster;
 mod policies;
 mod reports;
 mod workloads;
