@@ -1,11 +1,13 @@
 //! Applies one revision of a decoration to a Pod.
 
+use std::collections::HashMap;
+
 use super::Revision;
 use super::spec::{InjectPolicy, TargetPolicy};
 use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::kube::merge_patch::{self, MetadataPatch, PatchPolicy};
 use crate::kube::{Dialect, defaults, pod};
-use crate::value::{Path, Value};
+use crate::value::{Path, Text, Value};
 
 const TERMS: &str = "spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms";
 
@@ -204,12 +206,15 @@ impl Patcher<'_> {
 
 /// Replaces the last entry of each name that the list had, and appends the rest. Gives the replaced pairs.
 fn merge_by_name<'a>(parent: &mut Value, list: &str, entries: &'a [Value]) -> Vec<(Value, &'a Value)> {
-    let known = parent[list].items().len();
+    if entries.is_empty() {
+        return Vec::new();
+    }
+    let items = parent.at(list).items_mut();
+    let known: HashMap<Text, usize> = items.iter().map(|item| item.name().into()).zip(0..).collect();
     let mut replaced = Vec::new();
     for entry in entries {
-        let items = parent.at(list).items_mut();
-        match items[..known].iter_mut().rfind(|present| present.name() == entry.name()) {
-            Some(present) => replaced.push((std::mem::replace(present, entry.clone()), entry)),
+        match known.get(entry.name()) {
+            Some(&position) => replaced.push((std::mem::replace(&mut items[position], entry.clone()), entry)),
             None => items.push(entry.clone()),
         }
     }

@@ -1,12 +1,12 @@
 //! Puts the chosen revisions of the matching sets into a Pod.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::{Revision, Sidecar, SidecarSet, annotations, is_injected};
 use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::kube::merge_patch::{self, PatchPolicy};
 use crate::kube::{Gate, Gates, KruiseFeature, defaults, pod};
-use crate::value::{Path, Value};
+use crate::value::{Path, Text, Value};
 
 #[derive(Clone, Copy)]
 pub struct Injection<'a> {
@@ -130,12 +130,24 @@ fn place(spec: &mut Value, list: &str, built: Vec<Built>, findings: &mut Finding
 /// Only volumes that a sidecar uses are added, and never over one of the Pod's.
 fn add_volumes(spec: &mut Value, injection: &Injection, claims: &[&str], findings: &mut Findings) {
     let Injection { set, revision } = injection;
+    if !revision.content["volumes"].has_children() {
+        return;
+    }
+    // Of several with one name, the first counts.
+    let by_name = |list: &Value| -> HashMap<Text, Value> {
+        list.items().iter().rev().map(|item| (item.name().into(), item.clone())).collect()
+    };
+    let offered = by_name(&revision.content["volumes"]);
+    let mut own = by_name(&spec["volumes"]);
     let used = revision.sidecars().flat_map(|sidecar| sidecar.volumes(set.dialect));
-    for volume in used.filter_map(|name| revision.content["volumes"].named(name)) {
+    for volume in used.filter_map(|name| offered.get(name)) {
         let name = volume.name();
-        match spec["volumes"].named(name) {
+        match own.get(name) {
             Some(present) if defaults::are_alike(present, volume, "volumes", "spec") => {}
-            None if !claims.contains(&name) => spec.at("volumes").push(volume.clone()),
+            None if !claims.contains(&name) => {
+                spec.at("volumes").push(volume.clone());
+                own.insert(name.into(), volume.clone());
+            }
             _ => {
                 let message = format!("the Pod's volume `{name}` shadows the different one in SidecarSet {}", set.name);
                 let finding =

@@ -1,6 +1,6 @@
 //! One container of a set, and building it for a Pod.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::annotations::TWIN_VERSIONS;
 use super::resources::ResourcesPolicy;
@@ -111,9 +111,13 @@ impl Sidecar {
             }
         }
         container.at("env").push(object! { "name" => IS_INJECTED, "value" => "true" });
-        let transferred = self.transfers.items().iter().flat_map(|transfer| transferred(transfer, pod));
+        let transferred = transferred(self.transfers.items(), pod).into_iter();
+        let env = container.at("env").items_mut();
+        let mut taken: HashSet<Text> = env.iter().map(|variable| variable.name().into()).collect();
         for variable in transferred.chain(apps().filter(|_| self.shares_mounts).flat_map(sub_path_variables)) {
-            pod::add_unless_named(&mut container, "env", variable.clone());
+            if taken.insert(variable.name().into()) {
+                env.push(variable.clone());
+            }
         }
         Ok(match &self.empty_image {
             Some(empty_image) => self.build_twins(&container, empty_image),
@@ -145,29 +149,37 @@ fn share(sidecar: &mut Value, app: &Value, list: &str, dialect: Dialect) {
     fn path(entry: &Value) -> &str {
         entry["mountPath"].str_or(entry["devicePath"].str())
     }
+    let sees_devices = dialect.has(KruiseFeature::VolumeDevices);
+    let devices = if sees_devices { sidecar["volumeDevices"].items() } else { &[] };
+    let mut taken: HashSet<Text> =
+        sidecar["volumeMounts"].items().iter().chain(devices).map(|entry| path(entry).into()).collect();
     for entry in app[list].items() {
-        let devices = if dialect.has(KruiseFeature::VolumeDevices) { sidecar["volumeDevices"].items() } else { &[] };
-        let mut own = sidecar["volumeMounts"].items().iter().chain(devices);
-        if own.all(|taken| path(taken) != path(entry)) {
+        if taken.insert(path(entry).into()) {
             sidecar.at(list).push(entry.clone());
         }
     }
 }
 
-fn transferred<'a>(transfer: &'a Value, pod: &'a Value) -> impl Iterator<Item = &'a Value> {
-    let source = match transfer["sourceContainerNameFrom"].get("fieldRef") {
-        Some(field) => {
-            pod::metadata_subscript(field["fieldPath"].str()).map_or("", |(map, key)| pod["metadata"][map][key].str())
-        }
-        None => transfer["sourceContainerName"].str(),
-    };
-    let env = pod["spec"]["containers"].named(source).map_or([].as_slice(), |container| container["env"].items());
-    let names: BTreeSet<&str> =
-        transfer["envNames"].items().iter().chain([&transfer["envName"]]).map(Value::str).collect();
-    names
-        .into_iter()
-        .filter(|name| !name.is_empty())
-        .filter_map(|name| env.iter().rfind(|variable| variable.name() == name))
+/// Each transfer's variables go by name, and the last of a name is the one taken (`GetSidecarTransferEnvs`).
+fn transferred<'a>(transfers: &'a [Value], pod: &'a Value) -> Vec<&'a Value> {
+    let mut sources: HashMap<&str, HashMap<&str, &Value>> = HashMap::new();
+    let mut variables = Vec::new();
+    for transfer in transfers {
+        let source = match transfer["sourceContainerNameFrom"].get("fieldRef") {
+            Some(field) => pod::metadata_subscript(field["fieldPath"].str())
+                .map_or("", |(map, key)| pod["metadata"][map][key].str()),
+            None => transfer["sourceContainerName"].str(),
+        };
+        let env = sources.entry(source).or_insert_with(|| {
+            let env =
+                pod["spec"]["containers"].named(source).map_or([].as_slice(), |container| container["env"].items());
+            env.iter().map(|variable| (variable.name(), variable)).collect()
+        });
+        let names: BTreeSet<&str> =
+            transfer["envNames"].items().iter().chain([&transfer["envName"]]).map(Value::str).collect();
+        variables.extend(names.into_iter().filter(|name| !name.is_empty()).filter_map(|name| env.get(name).copied()));
+    }
+    variables
 }
 
 /// The variables that the app's `subPathExpr` mounts refer to.
