@@ -2,20 +2,27 @@
 
 mod normal;
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::panic::{self, AssertUnwindSafe};
 
 use base64::Engine;
 use serde_json::{Value, json};
 
 use crate::sandbox::{ROOT, Run, Sandbox, items, pipe};
 
+/// Runs every case, and then fails with the names of all that failed. Each has printed its own message by then.
 fn for_each_case(suite: &str, check: impl Fn(&Value)) {
     let text = std::fs::read_to_string(format!("{ROOT}/testdata/conformance/{suite}.jsonl")).unwrap();
     assert!(text.lines().count() >= 20);
+    let mut failed = Vec::new();
     for case in text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
-        println!("case {}", case["name"]);
-        check(&case);
+        if panic::catch_unwind(AssertUnwindSafe(|| check(&case))).is_err() {
+            eprintln!("the above is case {}", case["name"]);
+            failed.push(case["name"].to_string());
+        }
     }
+    assert!(failed.is_empty(), "{} cases of {suite} fail: {}", failed.len(), failed.join(", "));
 }
 
 /// Runs a command as released, with the case's lists of objects as files of their names.
@@ -26,8 +33,9 @@ fn released(case: &Value, arguments: &str) -> Run {
     }
     let gates = case["featureGates"].as_object().into_iter().flatten().map(|(gate, is_on)| format!(",{gate}={is_on}"));
     let gates: String = gates.collect();
+    let version = case["kruiseVersion"].as_str().map_or(String::new(), |version| format!("--kruise-version {version}"));
     sandbox.run(&format!(
-        "{arguments} -o json --as-released --feature-gates SidecarSetPatchPodMetadataDefaultsAllowed=true{gates}"
+        "{arguments} -o json {version} --as-released --feature-gates SidecarSetPatchPodMetadataDefaultsAllowed=true{gates}"
     ))
 }
 
@@ -74,21 +82,36 @@ fn pods_are_those_that_kuperator_creates() {
 fn revisions_are_bit_identical() {
     for_each_case("sidecarset-revision", |case| {
         let got = released(case, "revision input").json();
-        ["hash", "hashWithoutImage", "revisionName"]
-            .iter()
-            .for_each(|field| assert_eq!(got[0][field], case["expected"][field]));
+        for field in ["hash", "hashWithoutImage", "revisionName"] {
+            assert_eq!(got[0][field], case["expected"][field]);
+        }
     });
     for_each_case("decoration-revision", |case| {
         assert_eq!(released(case, "revision input").json()[0]["revisionName"], case["expected"]["revision"]);
     });
 }
 
+/// Upstream's field paths are too irregular to compare, so the snapshot sets them beside podgraft's reasons.
 #[test]
-fn validation_refuses_what_upstream_does() {
+fn validation_refuses_what_upstream_does_and_for_the_same_reason() {
     for suite in ["sidecarset-validate", "decoration-validate"] {
+        let reasons = RefCell::new(String::new());
         for_each_case(suite, |case| {
-            drop(released(case, "validate input").exits(i32::from(case["expected"]["valid"] == false)))
+            let is_valid = case["expected"]["valid"] == true;
+            let run = released(case, "validate input").exits(i32::from(!is_valid));
+            let findings: Value = serde_json::from_str(&run.stdout).unwrap();
+            let mut lines = String::new();
+            for error in items(&findings).iter().filter(|finding| finding["severity"] == "error") {
+                let [code, field] = ["code", "path"].map(|key| error[key].as_str().unwrap());
+                lines += &format!("  {code} at {field}\n");
+            }
+            if !is_valid {
+                let upstream = case["expected"].get("fields").map_or(String::new(), Value::to_string);
+                let heading = format!("{} {upstream}", case["name"].as_str().unwrap());
+                *reasons.borrow_mut() += &format!("{}\n{lines}", heading.trim_end());
+            }
         });
+        insta::assert_snapshot!(suite, reasons.into_inner());
     }
 }
 
@@ -186,9 +209,9 @@ fn decorations_roll_out_as_under_kuperator() {
                 expected["change"].as_str().unwrap().split('|').any(|allowed| allowed == change),
                 "{name}: {change}"
             );
-            got.get(name).inspect(|pod| {
-                assert_eq!(pod["revision"]["to"].as_str().unwrap_or(""), expected["to"].as_str().unwrap_or(""))
-            });
+            if let Some(pod) = got.get(name) {
+                assert_eq!(pod["revision"]["to"].as_str().unwrap_or(""), expected["to"].as_str().unwrap_or(""));
+            }
         }
         if case.get("unordered").is_none() {
             let order: Vec<&str> = items(&case["expected"]["updated"])
@@ -197,6 +220,53 @@ fn decorations_roll_out_as_under_kuperator() {
                 .filter(|name| got.contains_key(*name))
                 .collect();
             assert_eq!(Vec::from_iter(updates(&rollout).map(key).filter(|name| order.contains(&name.as_str()))), order);
+        }
+    });
+}
+
+/// Members must agree, except where the controller chose by chance and the plan does not claim to know.
+fn assert_same_waves(plan: &Value, case: &Value) {
+    let waves: Vec<&Value> = items(&plan["rollouts"]).iter().flat_map(|rollout| items(&rollout["waves"])).collect();
+    let expected = items(&case["expected"]["waves"]);
+    assert_eq!(
+        Vec::from_iter(waves.iter().map(|wave| items(&wave["pods"]).len())),
+        Vec::from_iter(expected.iter().map(|wave| items(wave).len()))
+    );
+    for (wave, names) in
+        waves.iter().zip(expected).filter(|(wave, _)| wave["known"] == "members" || case.get("random").is_none())
+    {
+        assert_eq!(
+            sorted(items(&wave["pods"]).iter().map(key)),
+            sorted(items(names).iter().map(|name| name.as_str().unwrap().into()))
+        );
+    }
+    if let Some(created) = case["expected"].get("created") {
+        assert_eq!(&waves.iter().map(|wave| wave["created"].clone()).collect::<Value>(), created);
+    }
+}
+
+#[test]
+fn whole_dumps_roll_out_as_under_a_running_kruise_and_partial_ones_say_what_they_lack() {
+    for_each_case("live-rollout", |case| {
+        let plan_from = |live: Vec<Value>| {
+            let mut case = case.clone();
+            case["live"] = live.into();
+            released(&case, "plan --from live desired --model cluster")
+        };
+        let live = items(&case["live"]);
+        if case["expected"].get("rejected").is_some() {
+            return drop(plan_from(live.to_vec()).exits(2));
+        }
+        let whole = plan_from(live.to_vec()).json();
+        assert_same_waves(&whole, case);
+        assert_eq!(whole["unknowns"], json!([]));
+        for kind in ["ControllerRevision", "ReplicaSet", "Namespace", "Node"] {
+            let rest: Vec<Value> = live.iter().filter(|object| object["kind"] != kind).cloned().collect();
+            let partial =
+                (rest.len() < live.len()).then(|| plan_from(rest)).filter(|run| run.status != 2).map(Run::json);
+            if let Some(partial) = partial.filter(|plan| plan["unknowns"] == json!([])) {
+                assert_same_waves(&partial, case);
+            }
         }
     });
 }
