@@ -34,7 +34,7 @@ pub enum KruiseFeature {
     /// An Advanced StatefulSet heeds the `specified-delete` label. Late patch releases of 1.6 and 1.7 do too.
     SpecifiedDelete,
     VerticalScaling,
-    /// SidecarSet, Advanced DaemonSet, UnitedDeployment and the job kinds have a v1beta1.
+    /// SidecarSet and Advanced DaemonSet have a v1beta1.
     V1Beta1,
     NamespaceBesideSelector,
     /// Pods of equal priority keep their order. Before, the controller's cache decides.

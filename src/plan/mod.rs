@@ -22,6 +22,7 @@ mod sidecarset;
 mod sides;
 mod skew;
 mod snapshot;
+mod split;
 mod state;
 mod strategy;
 mod summary;
@@ -46,7 +47,9 @@ use types::Summary;
 
 /// `None` if the cluster would refuse the change.
 pub fn make(mut request: Request, findings: &mut Findings) -> Option<UpdatePlan> {
-    let model = request.model.unwrap_or(if request.present.has_record() { Model::Rendered } else { Model::Cluster });
+    // Output that no Kruise will see, or that only podgraft can make, is applied as rendered even without a record.
+    let is_rendered = request.present.has_record() || request.options.standalone || request.options.splits;
+    let model = request.model.unwrap_or(if is_rendered { Model::Rendered } else { Model::Cluster });
     let sides = request.resolve(model, findings)?;
     let pods = std::mem::take(&mut request.present.pods);
     let Request { present, desired, .. } = &request;
@@ -56,7 +59,12 @@ pub fn make(mut request: Request, findings: &mut Findings) -> Option<UpdatePlan>
         old: Engine::new(&sides.old_policies, &old_options),
         new: Engine::new(&sides.new_policies, &sides.new_options),
     };
-    let surroundings = Surroundings::new(&present.surroundings, &desired.surroundings, request.sees_deletions);
+    let mut surroundings = Surroundings::new(&present.surroundings, &desired.surroundings, request.sees_deletions);
+    if request.sees_deletions {
+        let namespaces = present.policies.namespaces.keys();
+        surroundings.deleted_namespaces =
+            namespaces.filter(|name| !desired.policies.namespaces.contains_key(*name)).cloned().collect();
+    }
     let state = ClusterState::new(model, present, pods, sides.workloads, &webhooks, &surroundings, findings)?;
     let budgets = Budgets::new(&state, findings);
 
@@ -83,6 +91,7 @@ pub fn make(mut request: Request, findings: &mut Findings) -> Option<UpdatePlan>
         ));
     }
     sidecarset::relabel::hold(&state, &mut outcome.rollouts);
+    split::mark(&state, &mut outcome.rollouts);
     neighbours::check(&state, &mut outcome);
     warnings::note_overlaps(&mut outcome.rollouts);
     findings.extend(skew::check(&state, !desired.policies.sets.is_empty(), &outcome.rollouts));

@@ -37,6 +37,7 @@ impl Rollout {
             requests: Requests::default(),
             surge_requests: Requests::default(),
             deleted_claims: 0,
+            split: None,
             each_pod: None,
         }
     }

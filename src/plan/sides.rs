@@ -58,10 +58,13 @@ impl Request<'_> {
             }
         };
         let workloads = self.apply_workloads(old, new, findings);
-        // Baked manifests are lowered already, and the cluster lowers nothing.
-        let in_cluster = |options: &Options| match model {
-            Model::Cluster => options.clone(),
-            Model::Rendered => Options { ordering: Ordering::Kruise, ..options.clone() },
+        // Baked manifests are lowered already, and the cluster's webhooks know none of podgraft's own features.
+        let in_cluster = |options: &Options| Options {
+            ordering: if model == Model::Rendered { Ordering::Kruise } else { options.ordering },
+            honours_overrides: false,
+            standalone: false,
+            splits: false,
+            ..options.clone()
         };
         let old_options = in_cluster(self.old_options.unwrap_or(self.options));
         let new_options = in_cluster(self.options);
@@ -226,10 +229,23 @@ fn render_all(
     });
     let render = |(id, object): (&Id, &Object)| {
         let mut found = Findings::new();
-        let baked = is_source(object).then(|| engine.bake(object, &mut found)).flatten();
-        ((id.clone(), baked.map_or_else(|| object.clone(), |baked| object.with_value(baked.value()))), found)
+        let mut made = Vec::new();
+        if !is_source(object) {
+            made.push((id.clone(), object.clone()));
+        } else if let Some(baked) = engine.bake(object, &mut found) {
+            let canary = engine.canary(object, &baked, &mut found);
+            made.extend(canary.map(|canary| (canary.id.resolved(&id.namespace), canary)));
+            made.push((id.clone(), object.with_value(baked.value())));
+        } else if !engine.is_earlier_canary(object) {
+            made.push((id.clone(), object.clone()));
+        }
+        (made, found)
     };
-    let (rendered, found): (BTreeMap<Id, Object>, Vec<Findings>) = workloads.par_iter().map(render).unzip();
-    findings.extend(found.into_iter().flatten().chain(engine.closing_findings()));
+    let mut rendered = BTreeMap::new();
+    for (made, found) in workloads.par_iter().map(render).collect::<Vec<_>>() {
+        rendered.extend(made);
+        findings.extend(found);
+    }
+    findings.extend(engine.closing_findings());
     rendered
 }

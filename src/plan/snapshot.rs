@@ -198,6 +198,7 @@ fn is_resource_context(id: &Id) -> bool {
 fn is_relevant(object: &Object, options: &Options) -> bool {
     Kind::of(&object.id, &options.kinds).is_some()
         || Policies::has_use_for(object)
+        || render::Surroundings::has_use_for(&object.id)
         || is_resource_context(&object.id)
         || object.id.is("", "Node")
         || object.is_settings()

@@ -1,6 +1,6 @@
 //! The objects beside workloads and policies that bear on a plan.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::Deserialize;
 
@@ -61,6 +61,7 @@ pub struct Neighbour {
 pub struct Surroundings {
     /// Whether what the input lacks is deleted, so that the present is complete too.
     pub sees_deletions: bool,
+    pub deleted_namespaces: HashSet<Text>,
     all: Vec<Neighbour>,
     /// Positions in `all`, by the workload that they refer to.
     by_target: HashMap<Id, Vec<usize>>,
@@ -89,7 +90,7 @@ impl Surroundings {
                 by_target.entry(target).or_default().push(position);
             }
         }
-        Surroundings { sees_deletions, all, by_target }
+        Surroundings { sees_deletions, deleted_namespaces: HashSet::new(), all, by_target }
     }
 
     pub fn with_role(&self, role: Role) -> impl Iterator<Item = &Neighbour> {

@@ -161,9 +161,20 @@ pub struct Rollout {
     /// The PersistentVolumeClaims that are deleted.
     #[serde(skip_serializing_if = "is_zero", default)]
     pub deleted_claims: usize,
+    /// Set on both Deployments between which a step of `--split` moves Pods.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub split: Option<Split>,
     /// Where the number of Pods is not known: what happens to each.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub each_pod: Option<Arc<UpdateDetails>>,
+}
+
+/// Pods that go from one Deployment and come in another.
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Split {
+    pub from: String,
+    pub to: String,
+    pub pods: usize,
 }
 
 fn is_zero(count: &usize) -> bool {

@@ -96,7 +96,9 @@ impl Namespace {
             if created.is_empty() {
                 return waves;
             }
-            created.iter().for_each(|pod| self.mark(pod, true));
+            for pod in &created {
+                self.mark(pod, true);
+            }
         }
     }
 }
@@ -108,7 +110,9 @@ fn assert_plan_comes_true(name: &str, old: &str, new: &str, unready: &[usize]) {
     namespace.follow(&mut pods);
     let mut names: Vec<&String> = pods.values().map(|(_, name)| name).collect();
     names.sort();
-    unready.iter().for_each(|&position| namespace.mark(names[position], false));
+    for &position in unready {
+        namespace.mark(names[position], false);
+    }
     namespace.settled_pods();
 
     let dump = namespace
@@ -186,6 +190,9 @@ fn statefulsets_roll_as_planned() {
             ("on-delete", "updateStrategy: {type: OnDelete}", [2, 2], &[]),
             ("ordered-grows", "", [1, 3], &[]),
             ("parallel-grows", "podManagementPolicy: Parallel", [2, 4], &[]),
+            ("ordered-shrinks", "", [4, 2], &[]),
+            ("parallel-shrinks", "podManagementPolicy: Parallel", [4, 2], &[]),
+            ("shrink-stalls", "", [4, 2], &[2, 3]),
         ],
     );
 }

@@ -12,7 +12,7 @@ use crate::plan::strategy::cloneset::CloneSetStrategy;
 use crate::plan::types::{Method, PodUpdate, Reason, UpdateDetails, WaveCertainty};
 use crate::value::Value;
 
-const PODS_TO_DELETE: &str = "scaleStrategy.podsToDelete";
+pub const PODS_TO_DELETE: &str = "scaleStrategy.podsToDelete";
 
 pub fn plan(strategy: &CloneSetStrategy, update: &mut WorkloadUpdate) {
     let replicas = update.new.replicas;

@@ -92,3 +92,13 @@ pub fn takeovers(state: &ClusterState, workload: &Workload) -> Vec<Gap> {
     }
     gaps
 }
+
+/// A Namespace that is pruned takes everything in it along.
+pub fn deleted_namespace(state: &ClusterState, workload: &Workload) -> Option<Gap> {
+    let namespace = &workload.id.namespace;
+    let is_deleted = workload.new.is_some() && state.surroundings.deleted_namespaces.contains(namespace);
+    let what =
+        || format!("the manifest of its Namespace {namespace} is deleted, and pruning that deletes every Pod in it");
+    is_deleted
+        .then(|| Gap::new(UnknownCode::OtherController, what(), "restore the manifest, or keep it from being pruned"))
+}

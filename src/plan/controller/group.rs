@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::update::{CLAIMS, WorkloadUpdate};
 use super::{
-    admission, argo, bare_pod, cloneset, collaset, daemonset, deployment, effects, gaps, job, replicaset, statefulset,
+    admission, argo, bare_pod, cloneset, collaset, daemonset, deployment, effects, gaps, job, named, replicaset,
+    statefulset,
 };
 use crate::diagnostic::{Diagnostic, Findings};
 use crate::manifest::{Kind, Lifetime};
@@ -107,6 +108,11 @@ impl<'a> GroupPlanner<'a> {
             gaps: Vec::new(),
             unnamed: 0,
         };
+        if let Strategy::CloneSet(strategy) = &strategy
+            && let Some(refusal) = named::check_known(&update, cloneset::PODS_TO_DELETE, &strategy.scale.pods_to_delete)
+        {
+            return Err(refusal.about(&new.object.subject));
+        }
         record_changes(&mut update);
         dispatch(&strategy, &mut update);
 

@@ -8,6 +8,7 @@ use crate::manifest::Kind;
 use crate::plan::changes;
 use crate::plan::strategy::fields::{self, Class};
 use crate::plan::strategy::job::JobStrategy;
+use crate::plan::strategy::placeholder;
 use crate::plan::types::{Change, Method, UpdateDetails, WaveCertainty};
 use crate::value::Difference;
 
@@ -26,7 +27,13 @@ pub fn plan(job: &JobStrategy, update: &mut WorkloadUpdate) {
     let is_unstarted = old.suspend && !update.old.status().has("startTime");
     let mut refused =
         update.change.fields_where(|difference| !(is_unstarted && is_about_scheduling(update, difference)));
-    let mut in_spec = Vec::from_iter((!job.may_follow(&old)).then(|| "spec.completions".to_owned()));
+    let is_count_open =
+        [update.old, update.new].iter().any(|side| placeholder::is_placeholder(&side.spec()["completions"]));
+    let mut in_spec = Vec::from_iter((!is_count_open && !job.may_follow(&old)).then(|| "spec.completions".to_owned()));
+    // Only a selector that the API server generated may be left out.
+    if old.manual_selector && !update.new.spec().has("selector") {
+        in_spec.push("spec.selector".into());
+    }
     for field in fields::compare(Kind::Job, update.old.spec(), update.new.spec()) {
         if field.class == Class::Immutable && field.is_changed {
             in_spec.push(field.path.to_string());

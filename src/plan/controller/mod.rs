@@ -31,6 +31,7 @@ pub fn plan(state: &ClusterState, budgets: &Budgets, workload: &Workload) -> Out
     let mut outcome = Outcome::default();
     let Some(object) = workload.latest().filter(|_| workload.is_touched) else { return outcome };
     let mut gaps = workload.gaps.clone();
+    gaps.extend(gaps::deleted_namespace(state, workload));
     let mut parts = Vec::new();
     for group in &workload.groups {
         match (GroupPlanner { state, budgets, workload, group, gaps: &mut gaps, findings: &mut outcome.findings })

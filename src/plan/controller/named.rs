@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 
 use super::update::{OwnedPod, WorkloadUpdate};
+use crate::diagnostic::Diagnostic;
 use crate::plan::outcome::Gap;
 use crate::plan::pod::Pod;
+use crate::plan::strategy::common::refusal;
 use crate::plan::types::UnknownCode;
 use crate::value::{Path, Text};
 
@@ -15,8 +17,7 @@ pub fn take<'a>(
     field: &str,
     names: &[Text],
 ) -> Vec<&'a Pod> {
-    let earlier: HashSet<&str> =
-        Path::dotted(field).read(update.old.spec()).items().iter().map(|name| name.str()).collect();
+    let earlier = named_before(update, field);
     let are_assumed = owned.iter().any(|owned| owned.pod.is_assumed());
     // Assumed Pods are where the present spec wants them, so those that it names are gone already.
     let names: HashSet<&str> =
@@ -28,4 +29,20 @@ pub fn take<'a>(
         update.gaps.push(Gap::new(UnknownCode::MissingPods, what, "add pods to --from"));
     }
     taken
+}
+
+fn named_before<'a>(update: &WorkloadUpdate<'a>, field: &str) -> HashSet<&'a str> {
+    Path::dotted(field).read(update.old.spec()).items().iter().map(|name| name.str()).collect()
+}
+
+/// Kruise refuses a new name that is none of the CloneSet's Pods (`validateScaleStrategy`).
+pub fn check_known(update: &WorkloadUpdate, field: &str, names: &[Text]) -> Option<Diagnostic> {
+    let pods = || update.state.pods_of(update.group);
+    if names.is_empty() || !update.old.object.is_from_cluster() || pods().any(Pod::is_assumed) {
+        return None;
+    }
+    let mut known = named_before(update, field);
+    known.extend(pods().map(|pod| &*pod.name.name));
+    let stranger = names.iter().find(|name| !known.contains(name.as_str()))?;
+    Some(refusal(Path::dotted("spec").join(&field.into()), format!("`{stranger}` is not one of its running Pods")))
 }

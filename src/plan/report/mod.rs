@@ -1,27 +1,25 @@
 //! A plan written out for people or programs.
 
+mod facts;
 mod markdown;
 mod outline;
 mod text;
+mod waves;
+mod wording;
 
 use std::io::{self, Write};
 
-use super::UpdatePlan;
+pub use outline::Detail;
+
+use super::types::UpdatePlan;
 pub use crate::format::Format;
 use crate::value::{Value, json};
 use crate::yaml;
 
-/// How much the reports for people show.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Detail {
-    Summary,
-    Full,
-}
-
-pub fn write(plan: &UpdatePlan, format: Format, _detail: Detail, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(plan: &UpdatePlan, format: Format, detail: Detail, out: &mut dyn Write) -> io::Result<()> {
     match format {
-        Format::Text => text::write(plan, out),
-        Format::Markdown => markdown::write(plan, out),
+        Format::Text => text::write(plan, detail, out),
+        Format::Markdown => markdown::write(plan, detail, out),
         Format::Json => {
             serde_json::to_writer_pretty(TerminalSafe(out), plan)?;
             writeln!(out)

@@ -1,207 +1,196 @@
-//! What the text and Markdown reports say. It stays short however many Pods there are.
+//! What the text and Markdown reports say. Unless details are asked for, it stays short however much changes.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::HashMap;
 
+use super::facts::{self, Fact};
+use super::{waves, wording};
 use crate::diagnostic::{counted, some_of};
-use crate::ordering::Sequence;
-use crate::plan::UpdatePlan;
-use crate::plan::types::{ContainerChange, Method, PodName, Reason, Rollout, Step, UpdateDetails, Wave, WaveCertainty};
+use crate::plan::types::{Method, Rollout, Unknown, UpdatePlan};
 
-const ROLLOUTS_SHOWN: usize = 20;
-const ROWS_SHOWN: usize = 10;
-const NAMES_SHOWN: usize = 4;
-const FIELDS_SHOWN: usize = 2;
+const GROUPS_SHOWN: usize = 12;
+const ROWS_SHOWN: usize = 6;
+const DECISIONS_SHOWN: usize = 10;
 
-pub struct Section {
-    pub title: String,
-    /// Labelled lines above and below the waves.
-    pub before: Vec<(&'static str, String)>,
+/// How much the reports for people show.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Detail {
+    Summary,
+    /// Every workload and every wave.
+    Full,
+}
+
+/// The plan of one kustomization, or all of a plan that has none.
+pub struct Section<'a> {
+    pub name: Option<&'a str>,
+    pub decisions: Vec<Fact>,
+    pub groups: Vec<Group<'a>>,
+    /// A line about the groups that are left out, or that there are none.
+    pub closing: Option<String>,
+}
+
+/// Rollouts that change alike, the largest first.
+pub struct Group<'a> {
+    pub headline: String,
+    pub rollouts: Vec<&'a Rollout>,
     pub rows: Vec<Row>,
-    pub after: Vec<(&'static str, String)>,
+    pub facts: Vec<Fact>,
 }
 
-/// One wave, or several that are folded together.
 pub struct Row {
-    pub label: String,
-    /// The Pods of one wave.
-    pub size: usize,
-    pub method: Option<Method>,
-    pub what: String,
     pub who: String,
+    pub pods: String,
+    pub waves: String,
+    pub most_down: String,
+    pub bars: String,
+    pub method: Option<Method>,
+    /// What happens to the Pods.
+    pub how: &'static str,
 }
 
-pub fn summary(plan: &UpdatePlan) -> String {
-    let summary = &plan.summary;
-    let methods = [
-        (summary.in_place, "in place"),
-        (summary.hot_upgrade, "hot-upgraded"),
-        (summary.recreate, "recreated"),
-        (summary.delete, "deleted"),
-    ];
-    let others = [
-        (summary.created.saturating_sub(summary.recreate), "added"),
-        (summary.held, "held"),
-        (summary.stalled, "stalled"),
-        (summary.must_replace, "to replace by hand"),
-        (summary.uncounted, "of unknown size"),
-    ];
-    let listed = |parts: &[(usize, &str)]| {
-        Vec::from_iter(parts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")))
+pub fn sections(plan: &UpdatePlan, detail: Detail) -> Vec<Section<'_>> {
+    if plan.kustomizations.is_empty() {
+        return vec![section(plan, None, detail)];
+    }
+    plan.kustomizations.iter().map(|name| section(plan, Some(name), detail)).collect()
+}
+
+fn section<'a>(plan: &'a UpdatePlan, name: Option<&'a str>, detail: Detail) -> Section<'a> {
+    let rollouts: Vec<&Rollout> =
+        plan.rollouts.iter().filter(|rollout| rollout.kustomization.as_deref() == name).collect();
+    let unknowns: Vec<&Unknown> =
+        plan.unknowns.iter().filter(|unknown| unknown.kustomization.as_deref() == name).collect();
+    let shown = |most: usize| if detail == Detail::Full { usize::MAX } else { most };
+    let mut decisions = facts::decisions(&rollouts, &unknowns);
+    if decisions.len() > shown(DECISIONS_SHOWN) {
+        let text = format!("{} more, which --details shows", decisions.len() - DECISIONS_SHOWN);
+        decisions.truncate(DECISIONS_SHOWN);
+        decisions.push(Fact { label: "AND", text });
+    }
+
+    let mut alike = group_alike(&rollouts);
+    let left_out: Vec<&Rollout> =
+        alike.split_off(alike.len().min(shown(GROUPS_SHOWN))).into_iter().flat_map(|(_, group)| group).collect();
+    let closing = if !left_out.is_empty() {
+        let subjects: Vec<String> = left_out.iter().map(|rollout| rollout.subject.to_string()).collect();
+        Some(format!(
+            "{} with other changes, which --details shows: {}",
+            counted(subjects.len(), "more rollout"),
+            some_of(&subjects, 5)
+        ))
+    } else {
+        (name.is_some() && rollouts.is_empty() && unknowns.is_empty()).then(|| "No change.".into())
     };
-    let mut parts = vec![counted(plan.rollouts.len(), "rollout")];
-    parts.push(match methods.iter().map(|(count, _)| count).sum() {
-        _ if plan.rollouts.is_empty() && plan.has_unknowns() => {
-            return format!("{} model: no change is known, but the plan is incomplete", plan.model);
+    let largest = rollouts.iter().map(|rollout| waves::largest(rollout)).max().unwrap_or(0);
+    let group = |(headline, rollouts): (String, Vec<&'a Rollout>)| Group {
+        headline,
+        rows: rows(&rollouts, largest, detail),
+        facts: facts::shared(&rollouts),
+        rollouts,
+    };
+    Section { name, decisions, groups: alike.into_iter().map(group).collect(), closing }
+}
+
+fn changed_pods(rollout: &Rollout) -> usize {
+    rollout.waves.iter().map(|wave| wave.pods.len()).sum()
+}
+
+/// Policies come first, then the groups that change the most Pods.
+fn group_alike<'a>(rollouts: &[&'a Rollout]) -> Vec<(String, Vec<&'a Rollout>)> {
+    let mut positions: HashMap<String, usize> = HashMap::new();
+    let mut groups: Vec<(String, Vec<&Rollout>)> = Vec::new();
+    for rollout in rollouts {
+        let headline = wording::headline(rollout);
+        let position = *positions.entry(headline.clone()).or_insert(groups.len());
+        if position == groups.len() {
+            groups.push((headline, Vec::new()));
         }
-        _ if plan.rollouts.is_empty() => return format!("{} model: nothing changes", plan.model),
-        0 if summary.uncounted > 0 => "no counted Pod changes".into(),
-        0 => "no running Pod changes".into(),
-        changed => format!("{} ({})", counted(changed, "Pod update"), listed(&methods).join(", ")),
+        groups[position].1.push(rollout);
+    }
+    for (_, group) in &mut groups {
+        group.sort_by_cached_key(|rollout| Reverse(changed_pods(rollout)));
+    }
+    groups.sort_by_cached_key(|(_, group)| {
+        (!group[0].is_policy(), Reverse(group.iter().map(|rollout| changed_pods(rollout)).sum::<usize>()))
     });
-    parts.extend(listed(&others));
-    format!("{} model: {}", plan.model, parts.join(", "))
+    groups
 }
 
-/// The rollouts shown in full, those in trouble first, and a line about the rest.
-pub fn sections(plan: &UpdatePlan) -> (Vec<Section>, Option<String>) {
-    let mut rollouts: Vec<&Rollout> = plan.rollouts.iter().collect();
-    rollouts.sort_by_key(|rollout| rollout.stall.is_none() && !rollout.must_replace);
-    let rest: Vec<String> = rollouts.iter().skip(ROLLOUTS_SHOWN).map(|rollout| rollout.subject.to_string()).collect();
-    let more = (!rest.is_empty()).then(|| format!("{} more, in full with -o json: {}", rest.len(), some_of(&rest, 10)));
-    (rollouts.into_iter().take(ROLLOUTS_SHOWN).map(section).collect(), more)
+fn row(rollout: &Rollout, largest: usize) -> Row {
+    let number = |count: Option<usize>| count.map_or("?".into(), |count| count.to_string());
+    let is_paced = waves::most_down(rollout).is_some();
+    Row {
+        who: rollout.subject.to_string(),
+        pods: number(rollout.pod_count),
+        waves: number(is_paced.then_some(rollout.waves.len())),
+        most_down: number(waves::most_down(rollout)),
+        bars: if is_paced { waves::bars(rollout, largest) } else { String::new() },
+        method: rollout.method,
+        how: match rollout.method {
+            Some(method) => wording::method(method),
+            None if rollout.waves.is_empty() => "no Pod changes",
+            None => "created",
+        },
+    }
 }
 
-fn section(rollout: &Rollout) -> Section {
-    let pods = rollout.pod_count.map_or("number of Pods unknown".into(), |count| counted(count, "Pod"));
-    let method =
-        rollout.method.filter(|_| rollout.waves.is_empty()).map_or(String::new(), |method| format!(", {method}"));
-    let mut before = Vec::new();
-    let revisions = [&rollout.revision.from, &rollout.revision.to].map(|side| side.as_deref().unwrap_or("none"));
-    before.extend((revisions[0] != revisions[1]).then(|| ("revision", revisions.join(" → "))));
-    before.extend((!rollout.fields.is_empty()).then(|| ("changes", some_of(&rollout.fields, FIELDS_SHOWN))));
-    let limits =
-        rollout.limits.iter().filter(|limit| limit.pods > 0 || limit.name == "maxUnavailable").map(|limit| match limit
-            .pods
-            .to_string()
-        {
-            pods if pods == limit.setting => format!("{} {pods}", limit.name),
-            pods => format!("{} {} = {pods}", limit.name, limit.setting),
-        });
-    before.extend(Some(("limits", limits.collect::<Vec<_>>().join(", "))).filter(|(_, limits)| !limits.is_empty()));
-
-    let mut after = details(rollout);
-    after.extend(
-        (!rollout.resets.is_empty())
-            .then(|| ("resets", format!("{}: idle twins emptied", names(rollout.resets.iter().map(|r| &r.pod))))),
-    );
-    let mut held: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    rollout.held.iter().for_each(|pod| held.entry(pod.reason).or_default().push(pod));
-    for (reason, pods) in held {
-        let fields = pods[0]
-            .fields
-            .as_deref()
-            .filter(|fields| !fields.is_empty())
-            .map_or(String::new(), |f| format!(" ({})", some_of(f, NAMES_SHOWN)));
-        let is_guess =
-            rollout.waves.last().is_some_and(|wave| wave.known == WaveCertainty::Size) && reason == Reason::Partition;
-        let who = if is_guess {
-            workloads(pods.iter().map(|held| &held.pod))
-        } else {
-            names(pods.iter().map(|held| &held.pod))
+/// Workloads of one kind whose rows would read the same are one row, and the smallest are summed up.
+fn rows(rollouts: &[&Rollout], largest: usize, detail: Detail) -> Vec<Row> {
+    let all = rollouts.iter().map(|rollout| (row(rollout, largest), *rollout));
+    if detail == Detail::Full || rollouts.len() <= 3 {
+        return all.map(|(row, _)| row).collect();
+    }
+    let mut alike: Vec<(Row, Vec<&Rollout>)> = Vec::new();
+    let mut rest: Vec<&Rollout> = Vec::new();
+    for (row, rollout) in all {
+        let reads_the_same = |(other, first): &(Row, Vec<&Rollout>)| {
+            (&other.pods, &other.waves, &other.most_down, other.how, &first[0].subject.kind)
+                == (&row.pods, &row.waves, &row.most_down, row.how, &rollout.subject.kind)
         };
-        after.push(("held", format!("{} {reason}{fields}: {who}", pods.len())));
+        match alike.iter().position(reads_the_same) {
+            Some(position) => alike[position].1.push(rollout),
+            None if alike.len() < ROWS_SHOWN => alike.push((row, vec![rollout])),
+            None => rest.push(rollout),
+        }
     }
-    after.extend(rollout.stall.iter().map(|stall| match stall.blocked_by.as_slice() {
-        [] => ("STALLS", stall.reason.clone()),
-        pods => ("STALLS", format!("{}: {}", stall.reason, some_of(pods, NAMES_SHOWN))),
-    }));
-    after.extend(rollout.new_pods.iter().map(|what| ("new Pods", what.clone())));
-    after.extend(rollout.notes.iter().map(|note| ("note", note.clone())));
-    Section {
-        title: format!("{}: {}, {pods}{method}", rollout.subject, rollout.change),
-        before,
-        rows: rows(&rollout.waves),
-        after,
+    let mut rows = Vec::new();
+    for (mut row, members) in alike {
+        if members.len() > 1 {
+            let more = if rows.is_empty() { "" } else { "more " };
+            row.who = counted(members.len(), &format!("{more}{}", members[0].subject.kind));
+            row.pods.push_str(" each");
+        }
+        rows.push(row);
     }
-}
-
-fn rows(waves: &[Wave]) -> Vec<Row> {
-    let Some([middle @ .., last]) = waves.get(ROWS_SHOWN - 2..).filter(|_| waves.len() > ROWS_SHOWN) else {
-        return waves.iter().enumerate().map(|(index, wave)| row(index, std::slice::from_ref(wave))).collect();
-    };
-    let mut rows = rows(&waves[..ROWS_SHOWN - 2]);
-    rows.extend([row(ROWS_SHOWN - 2, middle), row(waves.len() - 1, std::slice::from_ref(last))]);
+    if let Some(longest) = rest.iter().max_by_key(|rollout| rollout.waves.len()) {
+        let method = rest.iter().filter_map(|rollout| rollout.method).max();
+        rows.push(Row {
+            who: counted(rest.len(), "more workload"),
+            pods: format!("{} in all", rest.iter().filter_map(|rollout| rollout.pod_count).sum::<usize>()),
+            waves: format!("up to {}", longest.waves.len()),
+            most_down: format!(
+                "up to {}",
+                rest.iter().filter_map(|rollout| waves::most_down(rollout)).max().unwrap_or(0)
+            ),
+            bars: String::new(),
+            method,
+            how: method.map_or("", wording::method),
+        });
+    }
     rows
 }
 
-fn row(index: usize, waves: &[Wave]) -> Row {
-    let updates = || waves.iter().flat_map(|wave| &wave.pods);
-    let mut methods: BTreeMap<Method, usize> = BTreeMap::new();
-    updates().for_each(|update| *methods.entry(update.details.method).or_default() += 1);
-    let mut what: Vec<String> = methods.iter().map(|(method, count)| format!("{count} {method}")).collect();
-    let created: usize = waves.iter().map(|wave| wave.created).sum();
-    what.extend(
-        (created > 0).then(|| format!("{created} created{}", if waves[0].starts_first { " first" } else { "" })),
-    );
-    let pods = updates().map(|update| &update.pod);
-    let size = waves.iter().map(|wave| wave.pods.len()).max().unwrap_or(0);
-    let (label, who) = match waves {
-        [Wave { known: WaveCertainty::Total, .. }] => ("in all".into(), workloads(pods)),
-        [Wave { known: WaveCertainty::Size, .. }] => {
-            (format!("wave {}", index + 1), format!("{} (which Pods is not known)", workloads(pods)))
-        }
-        [_] => (format!("wave {}", index + 1), names(pods)),
-        _ => (format!("waves {}-{}", index + 1, index + waves.len()), format!("up to {size} at a time")),
-    };
-    Row { label, size, method: methods.keys().next_back().copied(), what: what.join(", "), who }
-}
-
-fn names<'a>(pods: impl Iterator<Item = &'a PodName>) -> String {
-    some_of(&pods.map(PodName::to_string).collect::<Vec<_>>(), NAMES_SHOWN)
-}
-
-fn workloads<'a>(pods: impl Iterator<Item = &'a PodName>) -> String {
-    let mut names: Vec<&str> = pods.map(|pod| pod.workload.as_deref().unwrap_or("bare Pods")).collect();
-    names.sort_unstable();
-    names.dedup();
-    format!("from {}", some_of(&names, NAMES_SHOWN))
-}
-
-/// The distinct ways in which Pods change.
-fn details(rollout: &Rollout) -> Vec<(&'static str, String)> {
-    let mut seen: Vec<&UpdateDetails> = Vec::new();
-    for how in rollout.updates().map(|update| &*update.details) {
-        if seen.len() < 3 && !seen.iter().any(|other| other.steps == how.steps && other.fields == how.fields) {
-            seen.push(how);
-        }
+/// The totals and assumptions that end a report.
+pub fn footer(plan: &UpdatePlan) -> Vec<String> {
+    let mut requests = Vec::new();
+    if !plan.summary.requests.is_zero() {
+        requests.push(wording::requests(plan.summary.requests));
     }
-    let change = |change: &ContainerChange| {
-        let image =
-            if change.from == change.to { String::new() } else { format!(" {} → {}", change.from, change.to) };
-        let also = if change.also.is_empty() { String::new() } else { format!(" ({})", change.also.join(", ")) };
-        format!("{}{image}{also}", change.name)
-    };
-    let step = |step: &Step| step.containers.iter().map(change).collect::<Vec<_>>().join(" + ");
-    let mut lines = Vec::new();
-    for how in seen {
-        let steps = how.steps.iter().map(step).collect::<Vec<_>>().join(", then ");
-        let is_metadata_only = how.method == Method::InPlace && how.steps.is_empty();
-        let ordered =
-            |order: &Option<Sequence>| order.as_ref().filter(|order| order.is_ordered()).map(ToString::to_string);
-        let candidates = [
-            ("steps", Some(if is_metadata_only { "no container restarts".into() } else { steps })),
-            ("forced by", (!rollout.fields.iter().eq(&how.fields)).then(|| some_of(&how.fields, FIELDS_SHOWN))),
-            ("never applied", Some(how.stuck.join(", "))),
-            ("stop order", ordered(&how.stop_order)),
-            ("start order", ordered(&how.start_order)),
-        ];
-        for line in
-            candidates.into_iter().filter_map(|(label, text)| Some((label, text.filter(|text| !text.is_empty())?)))
-        {
-            if !lines.contains(&line) {
-                lines.push(line);
-            }
-        }
+    if !plan.summary.surge_requests.is_zero() {
+        let more = if requests.is_empty() { "" } else { " more" };
+        requests.push(format!("{}{more} while Pods surge", wording::requests(plan.summary.surge_requests)));
     }
+    let mut lines = Vec::from_iter((!requests.is_empty()).then(|| format!("Requests: {}", requests.join("; "))));
+    lines.extend(plan.assumptions.iter().cloned());
     lines
 }

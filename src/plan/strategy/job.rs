@@ -4,8 +4,9 @@ use k8s_openapi::api::batch::v1::JobStatus;
 use serde::Deserialize;
 
 use super::common::{Written, refuse};
+use super::placeholder;
 use crate::diagnostic::Diagnostic;
-use crate::value::Value;
+use crate::value::{At, Value};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -14,6 +15,7 @@ pub struct JobStrategy {
     completions: Option<u32>,
     completion_mode: CompletionMode,
     pub suspend: bool,
+    pub manual_selector: bool,
 }
 
 #[derive(Default, PartialEq, Deserialize)]
@@ -42,7 +44,7 @@ pub fn decode(written: &Written) -> Result<JobStrategy, Diagnostic> {
 impl JobStrategy {
     /// Of a Job that is not being checked.
     pub fn of(job: &Value) -> JobStrategy {
-        job["spec"].decode().unwrap_or_default()
+        placeholder::strip(&job["spec"], At::Root, &mut Vec::new()).decode().unwrap_or_default()
     }
 
     /// It defaults to 1 only where `parallelism` is not given either (`SetDefaults_Job`).

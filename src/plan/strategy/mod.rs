@@ -69,16 +69,25 @@ pub fn decode(
             return common::refuse(Path::dotted("spec").key(count), format!("`{count}` must be a whole number from 0"));
         }
     }
-    let strategy = match kind {
-        Kind::Deployment => Strategy::Deployment(deployment::decode(&written)?),
-        Kind::StatefulSet => Strategy::StatefulSet(statefulset::decode(&written)?),
-        Kind::AdvancedStatefulSet => Strategy::StatefulSet(statefulset::decode_advanced(&written)?),
-        Kind::DaemonSet => Strategy::DaemonSet(daemonset::decode(&written)?),
-        Kind::AdvancedDaemonSet => Strategy::DaemonSet(daemonset::decode_advanced(&written)?),
-        Kind::CloneSet => Strategy::CloneSet(cloneset::decode(&written)?),
-        Kind::CollaSet => Strategy::CollaSet(collaset::decode(&written)?),
-        Kind::Rollout => Strategy::Argo(argo::decode(&written)?),
-        Kind::Job => Strategy::Job(job::decode(&written)?),
+    let strategy = match decode_kind(kind, &written) {
+        // The default that stands in for a placeholder may clash with the settings beside it.
+        Err(refusal) if placeholders.iter().any(|path| path.0.starts_with(&refusal.path.0)) => Strategy::Unmodelled,
+        decoded => decoded?,
+    };
+    Ok(Decoded { strategy, placeholders })
+}
+
+fn decode_kind(kind: Kind, written: &Written) -> Result<Strategy, Diagnostic> {
+    Ok(match kind {
+        Kind::Deployment => Strategy::Deployment(deployment::decode(written)?),
+        Kind::StatefulSet => Strategy::StatefulSet(statefulset::decode(written)?),
+        Kind::AdvancedStatefulSet => Strategy::StatefulSet(statefulset::decode_advanced(written)?),
+        Kind::DaemonSet => Strategy::DaemonSet(daemonset::decode(written)?),
+        Kind::AdvancedDaemonSet => Strategy::DaemonSet(daemonset::decode_advanced(written)?),
+        Kind::CloneSet => Strategy::CloneSet(cloneset::decode(written)?),
+        Kind::CollaSet => Strategy::CollaSet(collaset::decode(written)?),
+        Kind::Rollout => Strategy::Argo(argo::decode(written)?),
+        Kind::Job => Strategy::Job(job::decode(written)?),
         Kind::BroadcastJob => Strategy::BroadcastJob,
         Kind::ReplicaSet | Kind::ReplicationController => Strategy::ReplicaSet,
         Kind::Pod => Strategy::Pod,
@@ -86,8 +95,7 @@ pub fn decode(
         Kind::PodTemplate => Strategy::PodTemplate,
         // A UnitedDeployment comes here only if it has no subsets; those are decoded as what they are.
         Kind::UnitedDeployment | Kind::DeploymentConfig | Kind::Custom => Strategy::Unmodelled,
-    };
-    Ok(Decoded { strategy, placeholders })
+    })
 }
 
 impl Strategy {

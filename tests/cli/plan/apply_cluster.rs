@@ -86,7 +86,8 @@ fn lay_over(base: &mut Value, top: &Value) {
 
 fn manifest(kind: &str, name: &str, spec: &str) -> Value {
     let template = json!({"metadata": {"labels": {"app": name, "tier": "a"}}, "spec": {"containers": [{"name": "app", "image": "app:1"}]}});
-    let mut object = json!({"apiVersion": "apps/v1", "kind": kind, "metadata": {"name": name}, "spec": {"template": template}});
+    let mut object =
+        json!({"apiVersion": "apps/v1", "kind": kind, "metadata": {"name": name}, "spec": {"template": template}});
     if kind == "Job" {
         object["apiVersion"] = "batch/v1".into();
         object["spec"]["template"]["spec"]["restartPolicy"] = "Never".into();
@@ -111,7 +112,8 @@ fn cases() -> BTreeMap<String, Case> {
         for kind in kinds.split(' ') {
             for (old, new, has_other_writer) in [(a, b, false), (a, b, true), (b, a, false), (b, a, true)] {
                 let name = format!("case-{}", cases.len());
-                let about = format!("{kind} {old} → {new}{}", if has_other_writer { ", after another writer" } else { "" });
+                let about =
+                    format!("{kind} {old} → {new}{}", if has_other_writer { ", after another writer" } else { "" });
                 let [old, new] = [old, new].map(|spec| manifest(kind, &name, spec));
                 cases.insert(name, Case { about, has_other_writer, old, new });
             }
@@ -125,7 +127,10 @@ fn stream<'a>(objects: impl IntoIterator<Item = &'a Value>) -> String {
 }
 
 fn by_name(list: &Value) -> BTreeMap<String, Value> {
-    items(&list["items"]).iter().map(|object| (object["metadata"]["name"].as_str().unwrap().into(), object.clone())).collect()
+    items(&list["items"])
+        .iter()
+        .map(|object| (object["metadata"]["name"].as_str().unwrap().into(), object.clone()))
+        .collect()
 }
 
 #[derive(Debug, PartialEq)]
@@ -155,7 +160,8 @@ fn planned(live: &Value, new: &Value) -> Verdict {
     }
     let plan = run.json();
     let count = |name: &str| plan["summary"][name].as_i64().unwrap();
-    let is_in_template = |field: &Value| ["spec.", "metadata."].iter().any(|root| field.as_str().unwrap().starts_with(root));
+    let is_in_template =
+        |field: &Value| ["spec.", "metadata."].iter().any(|root| field.as_str().unwrap().starts_with(root));
     match count("mustReplace") {
         0 => Verdict::Applied {
             rolls: items(&plan["rollouts"][0]["fields"]).iter().any(is_in_template),
@@ -179,7 +185,9 @@ fn assert_plans_agree(name: &str, apply: &str) {
     }
     let live = by_name(&namespace.kubectl(&format!("get {KINDS} -o json --show-managed-fields"), "").json());
 
-    let dry_run = |format: &str, objects: String| namespace.kubectl(&format!("{apply} --dry-run=server -o {format} -f -"), &objects);
+    let dry_run = |format: &str, objects: String| {
+        namespace.kubectl(&format!("{apply} --dry-run=server -o {format} -f -"), &objects)
+    };
     let names = dry_run("name", stream(cases.values().map(|case| &case.new))).stdout;
     let accepted = names.lines().map(|line| &cases[line.rsplit('/').next().unwrap()].new);
     let applied = by_name(&dry_run("json", stream(accepted)).json());
@@ -198,7 +206,13 @@ fn assert_plans_agree(name: &str, apply: &str) {
     }
     println!("{} cases, {} refused", cases.len(), cases.len() - applied.len());
     assert!(cases.len() > 200 && applied.len() > 100 && cases.len() - applied.len() > 40);
-    assert!(disagreements.is_empty(), "{} of {} disagree:\n{}", disagreements.len(), cases.len(), disagreements.join("\n"));
+    assert!(
+        disagreements.is_empty(),
+        "{} of {} disagree:\n{}",
+        disagreements.len(),
+        cases.len(),
+        disagreements.join("\n")
+    );
 }
 
 #[test]

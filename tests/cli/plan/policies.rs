@@ -37,6 +37,17 @@ fn the_same_change_is_in_place_in_a_cluster_and_a_recreate_when_rendered() {
 }
 
 #[test]
+fn standalone_output_is_rendered_and_switching_to_it_restarts_pods() {
+    let source = fleet() + &mesh();
+    for flags in ["--standalone", "--standalone --no-record"] {
+        let rendered = pipe(&format!("inject {flags}"), &source).ok();
+        assert_has(&plan(&rendered, &source, flags).clean(), "rendered model: nothing changes");
+    }
+    let switch = plan(&pipe("inject", &source).ok(), &source, "--standalone").clean();
+    assert!(switch.contains("(3 recreated)") && switch.contains("proxy: variable IS_INJECTED removed"), "{switch}");
+}
+
+#[test]
 fn inject_plans_from_its_input() {
     let sandbox = Sandbox::new();
     let once = sandbox.pipe("inject --plan plan.json", fleet() + &mesh()).clean();
@@ -158,7 +169,9 @@ fn a_git_revision_shows_deletions_and_brings_its_own_settings() {
         ("podgraft.yaml", settings("paths: [apps], policy: [old]")),
     ];
     let sandbox = Sandbox::new();
-    files.iter().for_each(|(name, content)| sandbox.write(name, content));
+    for (name, content) in &files {
+        sandbox.write(name, content);
+    }
     sandbox.shell("git init -q; git add .; git commit -qm old").ok();
     let plan = |flags: &str| {
         subjects(&sandbox.shell(&format!("cd apps; podgraft plan --from-rev HEAD -o json {flags}")).json())
