@@ -1,5 +1,6 @@
 //! Label selectors.
 
+use std::collections::HashMap;
 use std::fmt;
 
 use super::names;
@@ -67,6 +68,18 @@ impl Selector {
 
     pub fn first_miss(&self, labels: &Value) -> Option<&Requirement> {
         self.requirements.iter().find(|requirement| !requirement.matches(labels))
+    }
+
+    /// The keys of which it asks for just one value and nothing else, each with that value.
+    pub fn equalities(&self) -> impl Iterator<Item = (&str, &str)> {
+        let mut mentions: HashMap<&str, usize> = HashMap::new();
+        for requirement in &self.requirements {
+            *mentions.entry(&requirement.key).or_default() += 1;
+        }
+        self.requirements.iter().filter_map(move |Requirement { key, operator, values }| match values.as_slice() {
+            [value] if *operator == Operator::In && mentions[key.as_str()] == 1 => Some((key.as_str(), value.as_str())),
+            _ => None,
+        })
     }
 
     pub fn mentions(&self, key: &str) -> bool {

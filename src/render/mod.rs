@@ -21,6 +21,7 @@ mod policy_lint;
 mod reach;
 mod reasons;
 pub mod record;
+mod rivals;
 mod select;
 mod shape;
 mod split;
@@ -41,7 +42,6 @@ pub use policy_id::{PolicyId, PolicyKind, PolicyName};
 pub use reasons::{Applied, Report, RevisionReason, Skip};
 pub use split::is_canary;
 pub use surroundings::Surroundings;
-pub use verify::faults_added;
 
 use crate::diagnostic::Code;
 use crate::kube::{Dialect, Gates, pod_security};

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
+use super::rivals::Rivals;
 use super::surroundings::{self, Surroundings};
 use super::{Options, PolicyId, PolicyKind, PolicyName, policy_lint, standalone};
 use crate::decoration::{self, Decoration};
@@ -229,18 +230,15 @@ impl Policies {
         let gates = &options.gates;
         let cluster =
             sidecarset::Cluster { sets: &sets, history: &self.history, whitelist: &self.whitelist, dialect, gates };
-        // The admitted sets, by each name that they could share with another. Comparing all pairs would be quadratic.
-        let mut holders: HashMap<(&str, &str), Vec<usize>> = HashMap::new();
+        let mut rivals = Rivals::among(&sets);
         for (position, set) in sets.iter().enumerate() {
-            let names = contestable_names(set);
             if position >= standing.len() {
                 let mut found = Findings::new();
                 sidecarset::admit(set, &cluster, &mut found);
                 drop_if_standalone(&mut found, options);
                 let is_sound = !diagnostic::has_errors(&found);
                 findings.extend(found);
-                let rivals: BTreeSet<&usize> = names.iter().filter_map(|name| holders.get(name)).flatten().collect();
-                for &rival in rivals {
+                for rival in rivals.of(set) {
                     sidecarset::check_conflicts(set, &sets[rival], findings);
                 }
                 if !is_sound {
@@ -249,8 +247,8 @@ impl Policies {
                 policy_lint::notes(set, findings);
             }
             // Without Kruise, two sets that do meet in one Pod are caught there.
-            for name in names.into_iter().filter(|_| !options.standalone) {
-                holders.entry(name).or_default().push(position);
+            if !options.standalone {
+                rivals.add(position);
             }
         }
         for decoration in &self.decorations {
@@ -287,19 +285,6 @@ fn drop_if_standalone(findings: &mut Findings, options: &Options) {
     if options.standalone {
         findings.retain(|finding| !standalone::is_about_upstreams_admission(finding));
     }
-}
-
-/// A set's containers, volumes and annotations, each with the list that it is in.
-fn contestable_names(set: &SidecarSet) -> Vec<(&str, &str)> {
-    let content = &set.update_revision.content;
-    let mut names = Vec::new();
-    for list in ["containers", "initContainers", "volumes"] {
-        names.extend(content[list].items().iter().map(|item| (list, item.name())));
-    }
-    for patch in content["patchPodMetadata"].items() {
-        names.extend(patch["annotations"].entries().iter().map(|(key, _)| ("annotations", key.as_str())));
-    }
-    names
 }
 
 /// A value of the wrong type is left out of its policy. That it is then missing is no second fault.

@@ -42,7 +42,7 @@ pub(super) fn result(before: &Value, after: &Value, target: &Target, findings: &
 }
 
 /// The faults of a template that it did not have before.
-pub fn faults_added(before: &Value, after: &Value, template: &Template) -> Findings {
+pub(super) fn faults_added(before: &Value, after: &Value, template: &Template) -> Findings {
     let all = |pod| [faults(pod, template), selector_misses(pod, template)].concat();
     let added = without_earlier(all(after), before, after, || all(before));
     added.into_iter().map(|fault| if fault.is_error() { fault.hint(HINT) } else { fault }).collect()

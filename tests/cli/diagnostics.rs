@@ -19,7 +19,8 @@ fn each_mistake_gets_its_warning_and_no_other() {
         )
     };
     let patch = |template: &str| decoration("d", &format!("template: {{{template}}}"));
-    let (web, colla) = (WEB.to_owned(), |pod_spec: &str| collaset("", &format!("{APP}, {pod_spec}")));
+    let web = WEB.to_owned();
+    let colla = |pod_spec: &str| collaset("", &format!("{APP}, {pod_spec}"));
     let terms = "nodeSelectorTerms: [{matchExpressions: [{key: a, operator: Exists}]}]";
     let cases = [
         ("unknown-field", web.clone() + &proxy("imagePullPolcy: Always")),

@@ -91,7 +91,8 @@ fn hooks_above_the_lowest_priority_are_wrapped_on_request() {
     let result = lawful(&source, &mesh(), "");
     let spec = &documents(&result)[0]["spec"];
     let commands = [1, 2, 3].map(|index| &spec["containers"][index]["lifecycle"]["preStop"]["exec"]["command"]);
-    let (entrypoint, wait) = ("/var/lib/kruise-daemon/entrypoint", "-wait-container-exit");
+    let entrypoint = "/var/lib/kruise-daemon/entrypoint";
+    let wait = "-wait-container-exit";
     assert_eq!(
         commands,
         [
@@ -235,7 +236,8 @@ fn a_plan_shows_both_orders_and_recreates_for_a_native_sidecar() {
             &listed(&[proxy, plain("app")]),
         )
     };
-    let (old, new) = (cloneset("image: 'p:1'"), cloneset("image: 'p:2'"));
+    let old = cloneset("image: 'p:1'");
+    let new = cloneset("image: 'p:2'");
     assert_eq!(rollout(&old, &new, "--model rendered")["method"], "in-place");
     let lowered = pipe("inject --ordering native", &old).ok();
     let pod = rollout(&lowered, &new, "--ordering native")["waves"][0]["pods"][0].take();

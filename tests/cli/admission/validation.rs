@@ -108,3 +108,28 @@ fn pods_leaves_a_blank_image_to_openshift() {
     pipe("pods", workload("apps.openshift.io/v1 DeploymentConfig", "selector: {app: web}", blank)).clean();
     pipe("pods", deployment("", blank)).refused("invalid-result");
 }
+
+#[test]
+fn the_copy_that_kubectl_apply_makes_counts_beside_the_record() {
+    let with_kibibytes = |size: usize| deployment("", &app(&format!("args: [{}]", "a".repeat(size << 10))));
+    let sidecar = side(&format!("args: [{}]", "b".repeat(10 << 10)));
+    assert_finds("", &(with_kibibytes(250) + &sidecar), &["warning[invalid-result]", "kubectl apply"]);
+    assert_finds("", &(with_kibibytes(240) + &sidecar), &[]);
+    assert_finds("", &(with_kibibytes(260) + &sidecar), &[]);
+}
+
+#[test]
+fn sets_conflict_unless_one_label_keeps_them_apart() {
+    let selecting = |name: &str, labels: &str, namespace: &str| {
+        let namespaces = format!("namespaceSelector: {{matchLabels: {{kubernetes.io/metadata.name: {namespace}}}}}");
+        set(name, &format!("{PROXY}, selector: {{matchLabels: {{{labels}}}}}, {namespaces}"))
+    };
+    let apart = selecting("a", "app: a", "one") + &selecting("b", "app: b", "one") + &selecting("c", "app: b", "two");
+    assert_finds("", &apart, &[]);
+    assert_finds(
+        "",
+        &(apart.clone() + &selecting("d", "app: a, tier: t", "one")),
+        &["policy-conflict", "SidecarSet a "],
+    );
+    assert_finds("", &(apart + &selecting("d", "tier: t", "two")), &["policy-conflict", "SidecarSet c "]);
+}
