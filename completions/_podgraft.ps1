@@ -25,6 +25,8 @@ Register-ArgumentCompleter -Native -CommandName 'podgraft' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
+            [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Write a podgraft.yaml for what a directory holds, and a first policy')
+            [CompletionResult]::new('extract', 'extract', [CompletionResultType]::ParameterValue, 'Turn a sidecar that is pasted into many workloads into one SidecarSet')
             [CompletionResult]::new('inject', 'inject', [CompletionResultType]::ParameterValue, 'Apply policies to each Pod and Pod template, and print the manifests')
             [CompletionResult]::new('uninject', 'uninject', [CompletionResultType]::ParameterValue, 'Print the manifests as they were before inject')
             [CompletionResult]::new('diff', 'diff', [CompletionResultType]::ParameterValue, 'Show what inject --in-place would change, as a patch that git apply accepts')
@@ -36,6 +38,54 @@ Register-ArgumentCompleter -Native -CommandName 'podgraft' -ScriptBlock {
             [CompletionResult]::new('revision', 'revision', [CompletionResultType]::ParameterValue, 'Print each policy''s revision name and hashes')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a shell''s completion script')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'podgraft;init' {
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'podgraft;extract' {
+            [CompletionResult]::new('-c', '-c', [CompletionResultType]::ParameterName, 'The sidecar: a container, an init container or a native sidecar')
+            [CompletionResult]::new('--container', '--container', [CompletionResultType]::ParameterName, 'The sidecar: a container, an init container or a native sidecar')
+            [CompletionResult]::new('--to', '--to', [CompletionResultType]::ParameterName, 'Write the policy to this new file instead of printing it')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'The same as giving PATH')
+            [CompletionResult]::new('--filename', '--filename', [CompletionResultType]::ParameterName, 'The same as giving PATH')
+            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'Build this kustomization and work on the result; each is a deployment of its own')
+            [CompletionResult]::new('--kustomize', '--kustomize', [CompletionResultType]::ParameterName, 'Build this kustomization and work on the result; each is a deployment of its own')
+            [CompletionResult]::new('--kustomize-arg', '--kustomize-arg', [CompletionResultType]::ParameterName, 'Pass an argument to kustomize, such as --enable-helm')
+            [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Policies, Namespaces and revisions that are used but never printed')
+            [CompletionResult]::new('--policy', '--policy', [CompletionResultType]::ParameterName, 'Policies, Namespaces and revisions that are used but never printed')
+            [CompletionResult]::new('--history', '--history', [CompletionResultType]::ParameterName, 'Older copies of policies, or ControllerRevisions, for pins to resolve against')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave matching files out of directory walks, as a .gitignore line would')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The settings file [default: podgraft.yaml, from the working directory upward]')
+            [CompletionResult]::new('--seed', '--seed', [CompletionResultType]::ParameterName, 'Makes Partial injection repeatable [default: 0]')
+            [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The namespace of objects that name none [default: default]')
+            [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The namespace of objects that name none [default: default]')
+            [CompletionResult]::new('--ordering', '--ordering', [CompletionResultType]::ParameterName, 'What enforces the start and stop order of containers [default: kruise]')
+            [CompletionResult]::new('--kruise-version', '--kruise-version', [CompletionResultType]::ParameterName, 'Follow this release of Kruise [default: just after 1.9]')
+            [CompletionResult]::new('--workloads', '--workloads', [CompletionResultType]::ParameterName, 'Also inject into these operators'' kinds, by name, or into all that podgraft knows')
+            [CompletionResult]::new('--pod-security', '--pod-security', [CompletionResultType]::ParameterName, 'The Pod Security level to check where the Namespace is not in the input')
+            [CompletionResult]::new('--feature-gates', '--feature-gates', [CompletionResultType]::ParameterName, 'Upstream''s feature gates, as A=true,B=false')
+            [CompletionResult]::new('--owner', '--owner', [CompletionResultType]::ParameterName, 'Whose injection this is; other owners'' are left alone [default: default]')
+            [CompletionResult]::new('--allow', '--allow', [CompletionResultType]::ParameterName, 'Silence the warnings with this code, or lift one of the few errors that can be')
+            [CompletionResult]::new('--diagnostics', '--diagnostics', [CompletionResultType]::ParameterName, 'How errors and warnings are written [default: text]')
+            [CompletionResult]::new('--log-file', '--log-file', [CompletionResultType]::ParameterName, 'Also append errors and warnings to FILE, for hosts that hide stderr')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour [default: auto]')
+            [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'Take the copies out of the files')
+            [CompletionResult]::new('--in-place', '--in-place', [CompletionResultType]::ParameterName, 'Take the copies out of the files')
+            [CompletionResult]::new('--as-released', '--as-released', [CompletionResultType]::ParameterName, 'Do exactly what the released controllers do, without the proposals')
+            [CompletionResult]::new('--no-verify', '--no-verify', [CompletionResultType]::ParameterName, 'Do not check that the API server would accept the result')
+            [CompletionResult]::new('--prune', '--prune', [CompletionResultType]::ParameterName, 'Remove what was injected by policies that are now missing or paused')
+            [CompletionResult]::new('--mark', '--mark', [CompletionResultType]::ParameterName, 'Label injected templates podgraft.dev/baked, so that a live policy can leave them out')
+            [CompletionResult]::new('--standalone', '--standalone', [CompletionResultType]::ParameterName, 'No Kruise or Kuperator will see the output, so leave out their bookkeeping')
+            [CompletionResult]::new('--no-record', '--no-record', [CompletionResultType]::ParameterName, 'Leave out the record, for output that is never read back')
+            [CompletionResult]::new('--split', '--split', [CompletionResultType]::ParameterName, 'Divide a Deployment''s replicas between a canary''s revisions, with a second Deployment')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Treat warnings as errors')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print no warnings, progress or summary')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print no warnings, progress or summary')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
         'podgraft;inject' {
@@ -424,6 +474,8 @@ Register-ArgumentCompleter -Native -CommandName 'podgraft' -ScriptBlock {
             break
         }
         'podgraft;help' {
+            [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Write a podgraft.yaml for what a directory holds, and a first policy')
+            [CompletionResult]::new('extract', 'extract', [CompletionResultType]::ParameterValue, 'Turn a sidecar that is pasted into many workloads into one SidecarSet')
             [CompletionResult]::new('inject', 'inject', [CompletionResultType]::ParameterValue, 'Apply policies to each Pod and Pod template, and print the manifests')
             [CompletionResult]::new('uninject', 'uninject', [CompletionResultType]::ParameterValue, 'Print the manifests as they were before inject')
             [CompletionResult]::new('diff', 'diff', [CompletionResultType]::ParameterValue, 'Show what inject --in-place would change, as a patch that git apply accepts')
@@ -435,6 +487,12 @@ Register-ArgumentCompleter -Native -CommandName 'podgraft' -ScriptBlock {
             [CompletionResult]::new('revision', 'revision', [CompletionResultType]::ParameterValue, 'Print each policy''s revision name and hashes')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a shell''s completion script')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'podgraft;help;init' {
+            break
+        }
+        'podgraft;help;extract' {
             break
         }
         'podgraft;help;inject' {

@@ -26,6 +26,8 @@ end
 
 complete -c podgraft -n "__fish_podgraft_needs_command" -s h -l help -d 'Print help'
 complete -c podgraft -n "__fish_podgraft_needs_command" -s V -l version -d 'Print version'
+complete -c podgraft -n "__fish_podgraft_needs_command" -f -a "init" -d 'Write a podgraft.yaml for what a directory holds, and a first policy'
+complete -c podgraft -n "__fish_podgraft_needs_command" -f -a "extract" -d 'Turn a sidecar that is pasted into many workloads into one SidecarSet'
 complete -c podgraft -n "__fish_podgraft_needs_command" -f -a "inject" -d 'Apply policies to each Pod and Pod template, and print the manifests'
 complete -c podgraft -n "__fish_podgraft_needs_command" -f -a "uninject" -d 'Print the manifests as they were before inject'
 complete -c podgraft -n "__fish_podgraft_needs_command" -f -a "diff" -d 'Show what inject --in-place would change, as a patch that git apply accepts'
@@ -37,6 +39,48 @@ complete -c podgraft -n "__fish_podgraft_needs_command" -f -a "validate" -d 'Rep
 complete -c podgraft -n "__fish_podgraft_needs_command" -f -a "revision" -d 'Print each policy\'s revision name and hashes'
 complete -c podgraft -n "__fish_podgraft_needs_command" -f -a "completions" -d 'Print a shell\'s completion script'
 complete -c podgraft -n "__fish_podgraft_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c podgraft -n "__fish_podgraft_using_subcommand init" -s h -l help -d 'Print help'
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -s c -l container -d 'The sidecar: a container, an init container or a native sidecar' -r
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -l to -d 'Write the policy to this new file instead of printing it' -r -F
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -s f -l filename -d 'The same as giving PATH' -r -F
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -s k -l kustomize -d 'Build this kustomization and work on the result; each is a deployment of its own' -r -f -a "(__fish_complete_directories)"
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -l kustomize-arg -d 'Pass an argument to kustomize, such as --enable-helm' -r
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -s p -l policy -d 'Policies, Namespaces and revisions that are used but never printed' -r -F
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -l history -d 'Older copies of policies, or ControllerRevisions, for pins to resolve against' -r -F
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -l exclude -d 'Leave matching files out of directory walks, as a .gitignore line would' -r
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -l config -d 'The settings file [default: podgraft.yaml, from the working directory upward]' -r -F
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -l seed -d 'Makes Partial injection repeatable [default: 0]' -r
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -s n -l namespace -d 'The namespace of objects that name none [default: default]' -r
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -l ordering -d 'What enforces the start and stop order of containers [default: kruise]' -r -f -a "kruise\t'Leave launch priorities to Kruise\'s controller'
+native\t'Lower launch and exit priorities to native sidecars, which the kubelet orders'"
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -l kruise-version -d 'Follow this release of Kruise [default: just after 1.9]' -r -f -a "1.6\t''
+1.7\t''
+1.8\t''
+1.9\t''"
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -l workloads -d 'Also inject into these operators\' kinds, by name, or into all that podgraft knows' -r
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -l pod-security -d 'The Pod Security level to check where the Namespace is not in the input' -r -f -a "baseline\t''
+restricted\t''"
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -l feature-gates -d 'Upstream\'s feature gates, as A=true,B=false' -r
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -l owner -d 'Whose injection this is; other owners\' are left alone [default: default]' -r
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -l allow -d 'Silence the warnings with this code, or lift one of the few errors that can be' -r
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -l diagnostics -d 'How errors and warnings are written [default: text]' -r -f -a "text\t''
+json\t''
+github\t''"
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -l log-file -d 'Also append errors and warnings to FILE, for hosts that hide stderr' -r -F
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -l color -d 'When to use colour [default: auto]' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -s i -l in-place -d 'Take the copies out of the files'
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -l as-released -d 'Do exactly what the released controllers do, without the proposals'
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -l no-verify -d 'Do not check that the API server would accept the result'
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -l prune -d 'Remove what was injected by policies that are now missing or paused'
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -l mark -d 'Label injected templates podgraft.dev/baked, so that a live policy can leave them out'
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -l standalone -d 'No Kruise or Kuperator will see the output, so leave out their bookkeeping'
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -l no-record -d 'Leave out the record, for output that is never read back'
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -l split -d 'Divide a Deployment\'s replicas between a canary\'s revisions, with a second Deployment'
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -l strict -d 'Treat warnings as errors'
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -s q -l quiet -d 'Print no warnings, progress or summary'
+complete -c podgraft -n "__fish_podgraft_using_subcommand extract" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l output-dir -d 'Write into DIR instead of printing: a mirror of the input files, or with -k a file for each object' -r -f -a "(__fish_complete_directories)"
 complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -l plan -d 'Also write the update plan: as YAML to a .yaml file, Markdown to .md, text to .txt, and otherwise JSON' -r -F
 complete -c podgraft -n "__fish_podgraft_using_subcommand inject" -s o -l output -d 'Convert the output; json prints one List [default: each document as it came]' -r -f -a "yaml\t''
@@ -433,14 +477,16 @@ complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -l strict -d
 complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -s q -l quiet -d 'Print no warnings, progress or summary'
 complete -c podgraft -n "__fish_podgraft_using_subcommand revision" -s h -l help -d 'Print help'
 complete -c podgraft -n "__fish_podgraft_using_subcommand completions" -s h -l help -d 'Print help'
-complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from inject uninject diff pods plan explain status validate revision completions help" -f -a "inject" -d 'Apply policies to each Pod and Pod template, and print the manifests'
-complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from inject uninject diff pods plan explain status validate revision completions help" -f -a "uninject" -d 'Print the manifests as they were before inject'
-complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from inject uninject diff pods plan explain status validate revision completions help" -f -a "diff" -d 'Show what inject --in-place would change, as a patch that git apply accepts'
-complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from inject uninject diff pods plan explain status validate revision completions help" -f -a "pods" -d 'Print the Pods that a cluster would create, one for each replica'
-complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from inject uninject diff pods plan explain status validate revision completions help" -f -a "plan" -d 'Say which Pods a change restarts, how, and in which order'
-complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from inject uninject diff pods plan explain status validate revision completions help" -f -a "explain" -d 'Say for each workload and policy whether it applies, and why'
-complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from inject uninject diff pods plan explain status validate revision completions help" -f -a "status" -d 'Say who runs which revision of each policy, and which workloads are behind'
-complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from inject uninject diff pods plan explain status validate revision completions help" -f -a "validate" -d 'Report what a cluster would refuse in the policies, and what looks like a mistake'
-complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from inject uninject diff pods plan explain status validate revision completions help" -f -a "revision" -d 'Print each policy\'s revision name and hashes'
-complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from inject uninject diff pods plan explain status validate revision completions help" -f -a "completions" -d 'Print a shell\'s completion script'
-complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from inject uninject diff pods plan explain status validate revision completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from init extract inject uninject diff pods plan explain status validate revision completions help" -f -a "init" -d 'Write a podgraft.yaml for what a directory holds, and a first policy'
+complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from init extract inject uninject diff pods plan explain status validate revision completions help" -f -a "extract" -d 'Turn a sidecar that is pasted into many workloads into one SidecarSet'
+complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from init extract inject uninject diff pods plan explain status validate revision completions help" -f -a "inject" -d 'Apply policies to each Pod and Pod template, and print the manifests'
+complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from init extract inject uninject diff pods plan explain status validate revision completions help" -f -a "uninject" -d 'Print the manifests as they were before inject'
+complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from init extract inject uninject diff pods plan explain status validate revision completions help" -f -a "diff" -d 'Show what inject --in-place would change, as a patch that git apply accepts'
+complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from init extract inject uninject diff pods plan explain status validate revision completions help" -f -a "pods" -d 'Print the Pods that a cluster would create, one for each replica'
+complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from init extract inject uninject diff pods plan explain status validate revision completions help" -f -a "plan" -d 'Say which Pods a change restarts, how, and in which order'
+complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from init extract inject uninject diff pods plan explain status validate revision completions help" -f -a "explain" -d 'Say for each workload and policy whether it applies, and why'
+complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from init extract inject uninject diff pods plan explain status validate revision completions help" -f -a "status" -d 'Say who runs which revision of each policy, and which workloads are behind'
+complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from init extract inject uninject diff pods plan explain status validate revision completions help" -f -a "validate" -d 'Report what a cluster would refuse in the policies, and what looks like a mistake'
+complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from init extract inject uninject diff pods plan explain status validate revision completions help" -f -a "revision" -d 'Print each policy\'s revision name and hashes'
+complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from init extract inject uninject diff pods plan explain status validate revision completions help" -f -a "completions" -d 'Print a shell\'s completion script'
+complete -c podgraft -n "__fish_podgraft_using_subcommand help; and not __fish_seen_subcommand_from init extract inject uninject diff pods plan explain status validate revision completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

@@ -28,6 +28,7 @@ mod api;
 mod cli;
 mod decoration;
 mod diagnostic;
+mod extract;
 mod format;
 #[cfg(fuzzing)]
 #[doc(hidden)]

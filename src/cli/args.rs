@@ -26,6 +26,15 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Write a podgraft.yaml for what a directory holds, and a first policy
+    #[command(after_help = "Examples:
+  podgraft init")]
+    Init(Init),
+    /// Turn a sidecar that is pasted into many workloads into one SidecarSet
+    #[command(after_help = "Examples:
+  podgraft extract --container proxy manifests/
+  podgraft extract --container proxy manifests/ --to sidecars/proxy.yaml --in-place")]
+    Extract(Extract),
     /// Apply policies to each Pod and Pod template, and print the manifests
     #[command(after_help = "Examples:
   podgraft inject app.yaml sidecarset.yaml --plan plan.json > rendered.yaml
@@ -74,6 +83,28 @@ pub enum Command {
         /// The shell to complete for
         shell: clap_complete::Shell,
     },
+}
+
+#[derive(Args)]
+pub struct Init {
+    /// The directory to look at, and to write into
+    #[arg(value_name = "DIR", default_value = ".", value_hint = ValueHint::DirPath)]
+    pub directory: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Extract {
+    /// The sidecar: a container, an init container or a native sidecar
+    #[arg(short, long, value_name = "NAME")]
+    pub container: String,
+    /// Write the policy to this new file instead of printing it
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, requires = "in_place")]
+    pub to: Option<PathBuf>,
+    /// Take the copies out of the files
+    #[arg(short, long, requires = "to")]
+    pub in_place: bool,
+    #[command(flatten)]
+    pub shared: Shared,
 }
 
 #[derive(Args)]
@@ -380,10 +411,11 @@ impl Command {
             Command::Plan(plan) => Flags { from: plan.from.clone(), details: plan.details, ..with(&plan.shared) },
             Command::Revision(revision) => Flags { save: revision.save.clone(), ..with(&revision.shared) },
             Command::Diff(Diff { shared })
+            | Command::Extract(Extract { shared, .. })
             | Command::Explain(Explain { shared, .. })
             | Command::Status(Status { shared, .. })
             | Command::Validate(Validate { shared, .. }) => with(shared),
-            Command::Completions { .. } => Flags::default(),
+            Command::Init(_) | Command::Completions { .. } => Flags::default(),
         }
     }
 }

@@ -285,8 +285,19 @@ mod tests {
     use crate::value::object;
 
     /// These say what one run does, or where its settings are.
-    const ONLY_FLAGS: [&str; 9] =
-        ["inPlace", "outputDir", "check", "fromRev", "failOn", "workload", "save", "config", "filename"];
+    const ONLY_FLAGS: [&str; 11] = [
+        "container",
+        "to",
+        "inPlace",
+        "outputDir",
+        "check",
+        "fromRev",
+        "failOn",
+        "workload",
+        "save",
+        "config",
+        "filename",
+    ];
     const ALIASES: [&str; 2] = ["policies", "kustomizeArgs"];
 
     fn camel_case(flag: &str) -> String {

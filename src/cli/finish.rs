@@ -6,6 +6,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
+use super::args::DiagnosticFormat;
 use super::files::{io_error, write};
 use super::output::Output;
 use super::session::Stop;
@@ -29,10 +30,12 @@ pub fn finish(settings: &Settings, findings: Findings, result: Result<Output, St
     };
     let status = if output.has_findings { FINDINGS } else { DONE };
     let summary = output.summary.clone();
+    let lines = output.report.clone().filter(|_| !settings.is_quiet && settings.diagnostics != DiagnosticFormat::Json);
     if let Err(fault) = deliver(output) {
         report(&Located::all(vec![fault]), settings);
         return FAILED.into();
     }
+    let _ = io::stderr().write_all(lines.unwrap_or_default().as_bytes());
     if let Some(summary) = summary.filter(|_| !settings.is_quiet && io::stderr().is_terminal()) {
         let _ = writeln!(io::stderr(), "podgraft: {summary}");
     }

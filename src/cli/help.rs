@@ -38,6 +38,7 @@ fn without_effect(command: &str) -> &'static [&'static str] {
             "split",
         ],
         "status" => &["pod_security", "no_verify", "prune", "no_record"],
+        "extract" => &["kustomize_arg", "pod_security", "no_record"],
         "pods" => &["mark", "no_record", "split"],
         // These two always show what the given policies alone would do.
         "explain" | "validate" => &["prune", "no_record"],

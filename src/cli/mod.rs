@@ -80,7 +80,7 @@ fn choose_config(command: &Command, flags: &Flags, call: Call, reader: &Reader) 
         None => Ok(Config::default()),
     };
     match command {
-        Command::Completions { .. } => Ok(Config::default()),
+        Command::Init(_) | Command::Completions { .. } => Ok(Config::default()),
         Command::Inject(inject) if !inject.in_place && inject.output_dir.is_none() => {
             // Only stdin tells who the caller is. The file says whether waiting for it would come as a surprise.
             let from_file = if matches!(call, Call::Ordinary) { from_file() } else { Ok(Config::default()) };
@@ -95,6 +95,8 @@ fn execute(command: &Command, session: &mut Session) -> Result<Output, Stop> {
     session.proceed()?;
     session.follow_pre_commit()?;
     match command {
+        Command::Init(flags) => commands::init::run(flags, session),
+        Command::Extract(flags) => commands::extract::run(flags, session),
         Command::Inject(flags) => commands::inject::run(flags, session),
         Command::Uninject(flags) => commands::uninject::run(flags, session),
         Command::Diff(_) => commands::diff::run(session),

@@ -1,6 +1,7 @@
 //! What a command has made. Nothing of it leaves the process until the whole run is known to have succeeded.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use serde::Serialize;
 
@@ -20,6 +21,8 @@ pub struct Output {
     pub has_findings: bool,
     /// Whether notes are reported beside errors and warnings.
     pub shows_notes: bool,
+    /// Lines for stderr that belong to the result, where stdout has another use.
+    pub report: Option<String>,
     /// One line for a terminal.
     pub summary: Option<String>,
 }
@@ -71,4 +74,15 @@ pub fn with_colour(
     let mut styled = Vec::new();
     write(&mut styled)?;
     out.write_all(&if is_coloured { styled } else { anstream::adapter::strip_bytes(&styled).into_vec() })
+}
+
+/// A path as a shell must be given it, in a command that podgraft suggests.
+pub fn shell_word(path: &Path) -> String {
+    let text = path.display().to_string();
+    let text = if text.starts_with('-') { format!("./{text}") } else { text };
+    if text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
+        text
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
 }

@@ -80,6 +80,7 @@ codes! {
     ArrayReplaced = "array-replaced",
     OverlayConflict = "overlay-conflict",
     EditedInjection = "edited-injection",
+    NotExtractable = "not-extractable",
     MissingReference = "missing-reference",
     PodSecurity = "pod-security",
     ResourceQuota = "resource-quota",

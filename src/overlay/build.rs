@@ -261,7 +261,7 @@ impl<'a> Builder<'a> {
     }
 
     fn report(&mut self, step: &Step, message: String) {
-        let finding = Diagnostic::error(Code::OverlayConflict, format!("after injection, {message}"));
+        let finding = Diagnostic::error(Code::OverlayConflict, format!("once the files are rewritten, {message}"));
         self.conflicts.push(finding.at(step.path.clone()).hint(WAYS_OUT).about(&step.subject));
     }
 }

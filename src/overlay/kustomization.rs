@@ -27,6 +27,8 @@ pub struct Kustomization {
     /// Files and directories that hold the configs of plugins.
     pub(super) transformers: Vec<PathBuf>,
     other_paths: Vec<PathBuf>,
+    /// The names of the images that it rewrites.
+    pub(super) images: Vec<String>,
     /// ConfigMaps, which replacements may read.
     pub(super) generated: Vec<Value>,
     /// Where labels also go, from `configurations`.
@@ -149,6 +151,7 @@ impl Kustomization {
                 .iter()
                 .map(|generator| generator.config_map(directory, disk))
                 .collect(),
+            images: written.value["images"].items().iter().map(|image| image.name().into()).collect(),
             label_fields,
             has_schema: fields.openapi.is_some(),
             steps: step::of_kustomization(&written, directory, disk),

@@ -17,8 +17,9 @@ use std::path::{Path, PathBuf};
 
 pub use kustomization::{FILE_NAMES, Kustomization};
 
-use crate::diagnostic::{Diagnostic, Findings};
+use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::manifest::{Id, Object, Placement, Source};
+use crate::value;
 use build::Builder;
 
 /// The files that kustomizations name.
@@ -73,7 +74,7 @@ impl Tree {
 
     /// The directories that someone may deploy: those that no other includes, and overlays with a namespace of their
     /// own even if one does, as when staging is made from production.
-    pub fn overlays(&self) -> Vec<&Path> {
+    fn overlays(&self) -> Vec<&Path> {
         let included: HashSet<&PathBuf> = self.kustomizations().flat_map(Kustomization::named_paths).collect();
         let is_deployed = |(directory, kustomization): &(&PathBuf, &Kustomization)| {
             let has_base = kustomization.resources.iter().any(|path| self.kustomizations.contains_key(path));
@@ -83,8 +84,8 @@ impl Tree {
         self.kustomizations.iter().filter(is_deployed).map(|(directory, _)| directory.as_path()).collect()
     }
 
-    /// The overlays that include one of `files`.
-    fn overlays_of<'a>(&'a self, files: impl Iterator<Item = &'a PathBuf>) -> Vec<&'a Path> {
+    /// The kustomizations that include one of `files`, directly or not.
+    fn including<'a>(&'a self, files: impl Iterator<Item = &'a PathBuf>) -> HashSet<&'a Path> {
         let mut includers: HashMap<&Path, Vec<&Path>> = HashMap::new();
         for (directory, kustomization) in &self.kustomizations {
             for path in kustomization.resources.iter().chain(&kustomization.components) {
@@ -98,7 +99,45 @@ impl Tree {
                 pending.extend(includers.get(path).into_iter().flatten());
             }
         }
+        reached
+    }
+
+    /// The overlays that include one of `files`.
+    pub fn overlays_of<'a>(&'a self, files: impl Iterator<Item = &'a PathBuf>) -> Vec<&'a Path> {
+        let reached = self.including(files);
         self.overlays().into_iter().filter(|overlay| reached.contains(overlay)).collect()
+    }
+
+    /// An error for each kustomization that rewrites one of these images in `files`.
+    pub fn image_rewrites(&self, files: &[PathBuf], images: &[String]) -> Findings {
+        let reached = self.including(files.iter());
+        let components = self
+            .kustomizations
+            .iter()
+            .filter(|(directory, _)| reached.contains(directory.as_path()))
+            .flat_map(|(_, includer)| &includer.components);
+        let components: HashSet<&PathBuf> = components.collect();
+        let mut findings = Findings::new();
+        for (_, kustomization) in self
+            .kustomizations
+            .iter()
+            .filter(|(directory, _)| reached.contains(directory.as_path()) || components.contains(directory))
+        {
+            for (position, name) in kustomization.images.iter().enumerate() {
+                let is_named = |image: &String| {
+                    image.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with([':', '@']))
+                };
+                if images.iter().any(is_named) {
+                    let finding = Diagnostic::error(
+                        Code::OverlayConflict,
+                        format!("this kustomization rewrites the image {name}"),
+                    );
+                    findings
+                        .push(finding.at(value::Path::dotted("images").index(position)).about(&kustomization.subject));
+                }
+            }
+        }
+        findings
     }
 
     /// What each overlay makes of the objects in `files`.

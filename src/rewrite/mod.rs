@@ -10,7 +10,7 @@ mod stream;
 pub use equivalent::is_earlier_rendering;
 pub use inject::{dry_run, inject};
 pub use restore::uninject;
-pub use stream::{Form, Rewritten, each_document, print};
+pub use stream::{Edit, Form, Rewritten, each_document, print, rewrite};
 
 use crate::diagnostic::{Code, Diagnostic};
 

@@ -25,7 +25,7 @@ pub use tree::Node;
 
 use crate::diagnostic::Code;
 use crate::limits;
-use crate::value::Value;
+use crate::value::{Path, Value};
 use style::Style;
 
 /// Why text could not be read.
@@ -137,6 +137,22 @@ impl<'a> Document<'a> {
             text.truncate(lines::without_break(&text).len());
         }
         Some(text)
+    }
+
+    /// The document without the lines of the list item at `path`, and those lines with the dash in column 0. Both
+    /// include the comments above the item. `None` unless the item has lines of its own, and no alias or anchor in use.
+    pub fn cut_item(&self, path: &Path) -> Option<(Document<'static>, String)> {
+        let text = lines::terminated(&self.text);
+        let item =
+            Some(self.root.locate(path)).filter(|item| item.value == *path.read(self.value()) && !item.has_alias)?;
+        let dash = text[..item.span.start].trim_end_matches(' ').strip_suffix('-')?.len();
+        let column = lines::margin(&text, dash)?.len();
+        let start = lines::before_leading_comments(&text, dash - column, column);
+        let end = lines::past_inner_comments(&text, lines::next(&text, item.span.end), column);
+        let rest = self.reread([&text[..start], &text[end..]].concat()).ok()?;
+        let shifted =
+            text[start..end].lines().map(|line| line[lines::indentation(line).min(column)..].to_owned() + "\n");
+        Some((rest, shifted.collect()))
     }
 
     /// Each comment, with its offset.

@@ -8,8 +8,9 @@ use regex::Regex;
 use crate::sandbox::{ROOT, files_below};
 
 /// Imports point only down this list, and not sideways.
-const LAYERS: [&[&str]; 11] = [
+const LAYERS: &[&[&str]] = &[
     &["cli", "api", "fuzzing"],
+    &["extract"],
     &["rewrite"],
     &["plan", "overlay"],
     &["render"],

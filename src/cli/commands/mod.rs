@@ -3,6 +3,8 @@
 pub mod completions;
 pub mod diff;
 pub mod explain;
+pub mod extract;
+pub mod init;
 pub mod inject;
 mod manifests;
 mod old_side;

@@ -108,13 +108,7 @@ fn detail(settings: &Settings) -> Detail {
 }
 
 fn write(plan: &UpdatePlan, format: Format, detail: Detail, is_coloured: bool, out: &mut dyn Write) -> io::Result<()> {
-    let format = match format {
-        Format::Text => report::Format::Text,
-        Format::Markdown => report::Format::Markdown,
-        Format::Json => report::Format::Json,
-        Format::Yaml => report::Format::Yaml,
-    };
-    if format == report::Format::Text {
+    if format == Format::Text {
         return output::with_colour(is_coloured, out, |out| report::write(plan, format, detail, out));
     }
     report::write(plan, format, detail, out)
@@ -159,7 +153,12 @@ fn make(
 
     let mut plan = match <[_; 1]>::try_from(sections) {
         Ok([(_, only)]) => only,
-        Err(_) => return Err(session.fail(Diagnostic::error(Code::Usage, "plan one kustomization at a time"))),
+        Err(sections) => {
+            let name = |directory: Option<&Path>| {
+                directory.map_or("manifests".into(), |directory| directory.display().to_string())
+            };
+            UpdatePlan::join(sections.into_iter().map(|(directory, plan)| (name(directory), plan)).collect())
+        }
     };
     for Located { finding, count, .. } in session.verdicts() {
         let list = if finding.is_note() { &mut plan.notes } else { &mut plan.warnings };

@@ -84,6 +84,13 @@ impl<'a> Files<'a> {
         Err(Diagnostic::error(Code::Usage, message).hint("`git add` it"))
     }
 
+    pub fn require_kustomization(&self, directory: &Path) -> Result<PathBuf, Diagnostic> {
+        self.kustomization_in(&self.real_path(directory)).ok_or_else(|| {
+            let message = format!("{} is not a directory with a kustomization.yaml", self.name(directory));
+            Diagnostic::error(Code::Io, message).hint("give plain manifests without -k")
+        })
+    }
+
     pub fn read_bytes(&self, path: &Path) -> Result<Vec<u8>, Diagnostic> {
         self.reader.read_file(&self.locate(path), &self.name(path))
     }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::cli::files::temporary::Temporary;
 use crate::cli::files::{Files, failure, forget_repository, relative};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::Diagnostic;
 use crate::kube::pod;
 use crate::manifest::{LOCAL_CONFIG, Object, Source};
 use crate::overlay::{Disk, Tree};
@@ -43,12 +43,9 @@ impl Build {
             local_config: Vec::new(),
         };
         let name = format!("<build of {}>", build.label);
-        let Some(kustomization) = files.kustomization_in(&build.place) else {
-            if files.may_be_missing(directory) {
-                return Ok((build, Source::from_bytes(&name, Vec::new())?));
-            }
-            let message = format!("{} is not a directory with a kustomization.yaml", build.label);
-            return Err(Diagnostic::error(Code::Io, message).hint("give plain manifests without -k"));
+        let kustomization = match files.require_kustomization(directory) {
+            Err(_) if files.may_be_missing(directory) => return Ok((build, Source::from_bytes(&name, Vec::new())?)),
+            found => found?,
         };
 
         let tree = Tree::load([kustomization], files);
