@@ -7,7 +7,11 @@ use std::sync::Arc;
 
 pub use code::Code;
 
-use crate::value::Path;
+use crate::value::{Path, Step};
+
+/// In bytes. No valid name or key in Kubernetes is longer.
+const LONGEST_NAME: usize = 320;
+const LONGEST_MESSAGE: usize = 800;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -96,6 +100,30 @@ impl Diagnostic {
         self.about(&Arc::new(subject))
     }
 
+    /// With each of its texts cut to a readable length, whatever input they quote.
+    pub fn shortened(&self) -> Diagnostic {
+        let shorten_step = |step: &Step| match step {
+            Step::Key(key) => Step::Key(shortened(key, LONGEST_NAME).into()),
+            Step::Named(name) => Step::Named(shortened(name, LONGEST_NAME).into()),
+            Step::Index(index) => Step::Index(*index),
+        };
+        let subject = self.subject.as_ref().map(|subject| match &**subject {
+            Subject { label, file, span, path } if label.len() > 2 * LONGEST_NAME => {
+                let label = shortened(label, 2 * LONGEST_NAME);
+                Arc::new(Subject { label, file: file.clone(), span: span.clone(), path: path.clone() })
+            }
+            _ => subject.clone(),
+        });
+        Diagnostic {
+            message: shortened(&self.message, LONGEST_MESSAGE),
+            // A hint may hold something to paste.
+            hint: self.hint.as_ref().map(|hint| shortened(hint, 2 * LONGEST_MESSAGE)),
+            path: Path(self.path.0.iter().map(shorten_step).collect()),
+            subject,
+            ..*self
+        }
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
@@ -103,6 +131,18 @@ impl Diagnostic {
     pub fn is_note(&self) -> bool {
         self.severity == Severity::Note
     }
+}
+
+/// Keeps the start and the end, as a message says what is wrong before or after what it quotes.
+fn shortened(text: &str, longest: usize) -> String {
+    if text.len() <= longest {
+        return text.into();
+    }
+    format!(
+        "{}…{}",
+        &text[..text.floor_char_boundary(longest / 2)],
+        &text[text.ceil_char_boundary(text.len() - longest / 2)..]
+    )
 }
 
 pub type Findings = Vec<Diagnostic>;

@@ -46,7 +46,7 @@ impl Located {
         let mut locator = Locator::default();
         let locate = |(finding, objects): (_, HashSet<_>)| Located {
             place: locator.place(finding),
-            finding: finding.clone(),
+            finding: finding.shortened(),
             count: objects.len(),
         };
         merged.into_iter().map(locate).collect()

@@ -1,6 +1,7 @@
 //! Streams, Lists, object identity, and where each kind keeps its templates.
 
 mod kinds;
+mod list;
 mod locate;
 mod object;
 pub mod operators;
@@ -11,6 +12,7 @@ pub mod united;
 mod unreadable;
 
 pub use kinds::{KRUISE_GROUP, Kind, Lifetime};
+pub use list::{Chunk, Part};
 pub use locate::{Located, Place};
 pub use object::{Id, LOCAL_CONFIG, Object, Placement, Reach};
 pub use operators::CustomKind;

@@ -131,6 +131,11 @@ impl Object {
     }
 }
 
+pub(super) fn is_list(value: &Value) -> bool {
+    let kind = value["kind"].str();
+    kind.ends_with("List") && (value["items"].is_list() || matches!(kind, "List" | "ResourceList"))
+}
+
 /// The objects at `path` of the document at `span`. `list` is the List that holds `value`, or null.
 pub fn objects_in(
     value: &Value,
@@ -146,7 +151,7 @@ pub fn objects_in(
 
     if value.is_null() {
         Ok(Vec::new())
-    } else if kind.ends_with("List") && (value["items"].is_list() || matches!(kind, "List" | "ResourceList")) {
+    } else if is_list(value) {
         let item = |(index, item)| objects_in(item, value, file, span, path.clone().key("items").index(index));
         Ok(value["items"]
             .items()

@@ -4,13 +4,12 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde_json::value::RawValue;
-
+use super::list::{self, Chunk, Part};
 use super::object::{Id, Object, Reach, objects_in};
 use super::unreadable::{is_ellipsis, not_an_object, unreadable};
 use crate::diagnostic::{Code, Diagnostic, SourceFile};
-use crate::value::{Path, Value, object};
-use crate::yaml::{self, Chunk, Document, Encoding, Syntax};
+use crate::value::{Path, Value};
+use crate::yaml::{self, Document, Encoding, Syntax};
 
 pub struct Source {
     pub file: Arc<SourceFile>,
@@ -21,17 +20,12 @@ pub struct Source {
     pub default_reach: Reach,
 }
 
-/// A document and the objects in it: one, none if it is empty, or a List's items.
+/// A chunk and the objects in it: one, none if it is empty, or the items of a List that is read whole.
 pub struct Parsed<'a> {
     pub document: Document<'a>,
     pub objects: Vec<Object>,
-}
-
-/// An item of a JSON List, not yet read.
-pub struct LazyItem<'a> {
-    source: &'a Source,
-    span: Range<usize>,
-    list: Value,
+    /// The path of the object that is all of this document, if one is.
+    pub root: Path,
 }
 
 impl Source {
@@ -42,7 +36,11 @@ impl Source {
             Diagnostic::error(Code::Encoding, fault.message).at_offset(&file, offset).hint("save the file as UTF-8")
         })?;
         let file = Arc::new(SourceFile { name: name.into(), text });
-        let chunks = yaml::split(&file.text).map_err(|error| unreadable(&file, 0..file.text.len(), error))?;
+        let in_file = |error| unreadable(&file, 0..file.text.len(), error);
+        let documents = yaml::split(&file.text).map_err(in_file)?;
+        let chunks: Vec<Chunk> =
+            documents.into_iter().flat_map(|document| list::chunks(&file.text, document)).collect();
+        yaml::check_count(chunks.len(), 0).map_err(in_file)?;
         Ok(Source { file, encoding, chunks, reach: HashMap::new(), default_reach: Reach::AsWritten })
     }
 
@@ -55,6 +53,9 @@ impl Source {
     }
 
     pub fn document(&self, chunk: &Chunk) -> Result<Document<'_>, Diagnostic> {
+        if matches!(chunk.part, Part::Head(_) | Part::Tail(_)) {
+            return Ok(Document::empty());
+        }
         Document::parse(self.text(chunk), chunk.syntax)
             .map_err(|error| unreadable(&self.file, chunk.body.clone(), error))
     }
@@ -67,12 +68,34 @@ impl Source {
             let hint = "`cat` adds none between files; pass the files as arguments, or start each with `---`";
             return Err(finding.hint(hint).at_offset(&self.file, chunk.body.start + a.min(b)));
         }
-        let mut objects = objects_in(document.value(), &Value::Null, &self.file, &chunk.body, Path::default())
+        let objects = self.objects_in(chunk, document.value())?;
+        Ok(Parsed { document, objects, root: chunk.root() })
+    }
+
+    /// As [`parse`](Self::parse), for a reader that edits nothing. That is quicker for an item of a JSON dump.
+    pub fn objects(&self, chunk: &Chunk) -> Result<Vec<Object>, Diagnostic> {
+        let text = self.text(chunk);
+        let is_json_item = chunk.syntax == Syntax::Json && matches!(chunk.part, Part::Item(_));
+        // The slower reader allows deeper nesting, and says where a fault is.
+        match (is_json_item && yaml::check_size(text).is_ok()).then(|| Value::from_json(text)) {
+            Some(Ok(value)) => self.objects_in(chunk, &value),
+            _ => Ok(self.parse(chunk)?.objects),
+        }
+    }
+
+    /// `value` is what the chunk's text holds, or is to hold.
+    fn objects_in(&self, chunk: &Chunk, value: &Value) -> Result<Vec<Object>, Diagnostic> {
+        let list = match &chunk.part {
+            Part::Item(list) => &list.frame,
+            Part::Document | Part::Head(_) | Part::Tail(_) => &Value::Null,
+        };
+        let root = chunk.root();
+        let mut objects = objects_in(root.read(value), list, &self.file, &chunk.body, root)
             .map_err(|fault| not_an_object(&self.file, chunk.body.clone(), fault))?;
         for object in &mut objects {
             object.reach = self.reach.get(&object.id).unwrap_or(&self.default_reach).clone();
         }
-        Ok(Parsed { document, objects })
+        Ok(objects)
     }
 
     /// The warning for the text from `offset` in a document, which has ended before it.
@@ -89,52 +112,26 @@ impl Source {
 
     /// The objects in the documents that can be read, for a pass that leaves faults to another.
     pub fn readable_objects(&self) -> impl Iterator<Item = Object> {
-        self.chunks.iter().filter_map(|chunk| self.parse(chunk).ok()).flat_map(|parsed| parsed.objects)
+        self.chunks.iter().filter_map(|chunk| self.objects(chunk).ok()).flatten()
     }
 
-    /// The object at `path` in one of its documents, if anything is there.
-    pub fn object_at(&self, chunk: &Chunk, document: &Document, path: Path) -> Result<Option<Object>, Diagnostic> {
-        Ok(objects_in(path.read(document.value()), &Value::Null, &self.file, &chunk.body, path.clone())?.pop())
+    /// The one document of a source that has just one. A List that is read item by item comes without its items.
+    pub fn only_document(&self) -> Result<Option<(Value, Range<usize>)>, Diagnostic> {
+        let is_start = |chunk: &&Chunk| matches!(chunk.part, Part::Document | Part::Head(_));
+        let [only] = Vec::from_iter(self.chunks.iter().filter(is_start).take(2))[..] else { return Ok(None) };
+        Ok(Some(match &only.part {
+            Part::Head(list) => (list.frame.clone(), list.span.clone()),
+            _ => (self.document(only)?.value().clone(), only.body.clone()),
+        }))
     }
 
-    /// The objects in a new value of one of its documents, with Lists opened.
+    /// The object at `path` in the document at `span`, if anything is there.
+    pub fn object_at(&self, document: &Value, span: &Range<usize>, path: Path) -> Result<Option<Object>, Diagnostic> {
+        Ok(objects_in(path.read(document), &Value::Null, &self.file, span, path.clone())?.pop())
+    }
+
+    /// The objects in a new value of one of its chunks, with Lists opened.
     pub fn flatten(&self, chunk: &Chunk, value: &Value) -> Result<Vec<Value>, Diagnostic> {
-        Ok(objects_in(value, &Value::Null, &self.file, &chunk.body, Path::default())?
-            .iter()
-            .map(Object::standalone)
-            .collect())
-    }
-
-    /// The items of a JSON List, so that a cluster dump never has to be in memory as a whole tree.
-    pub fn lazy_items(&self, chunk: &Chunk) -> Option<Vec<LazyItem<'_>>> {
-        #[derive(serde::Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct List<'a> {
-            api_version: String,
-            kind: String,
-            #[serde(borrow)]
-            items: Vec<&'a RawValue>,
-        }
-        let text = Some(self.text(chunk)).filter(|_| chunk.syntax == Syntax::Json)?;
-        let parsed = serde_json::from_str::<List>(text).ok().filter(|list| list.kind.ends_with("List"))?;
-        let list = object! { "apiVersion" => parsed.api_version, "kind" => parsed.kind };
-        let item = |raw: &RawValue| {
-            let start = raw.get().as_ptr().addr() - self.file.text.as_ptr().addr();
-            LazyItem { source: self, span: start..start + raw.get().len(), list: list.clone() }
-        };
-        Some(parsed.items.into_iter().map(item).collect())
-    }
-}
-
-impl LazyItem<'_> {
-    pub fn objects(&self) -> Result<Vec<Object>, Diagnostic> {
-        let chunk = Chunk { start: self.span.start, body: self.span.clone(), syntax: Syntax::Json };
-        let text = self.source.text(&chunk);
-        // The slower reader allows deeper nesting, and says where a fault is.
-        let value = match yaml::check_size(text).ok().and_then(|()| Value::from_json(text).ok()) {
-            Some(value) => value,
-            None => self.source.document(&chunk)?.value().clone(),
-        };
-        objects_in(&value, &self.list, &self.source.file, &self.span, Path::default())
+        Ok(self.objects_in(chunk, value)?.iter().map(Object::standalone).collect())
     }
 }

@@ -94,7 +94,7 @@ pub fn unreadable(file: &Arc<SourceFile>, span: Range<usize>, error: yaml::Error
         }
     }
     let hint = match error.code {
-        Code::Limit => "split the document; for `plan --from`, a JSON dump is read item by item",
+        Code::Limit => "split the document; a List in JSON or in block style is read item by item",
         _ if lines().last().is_some_and(|line| line.trim_start_matches(' ').starts_with('\t')) => {
             "indent with spaces, not tabs"
         }

@@ -103,15 +103,10 @@ impl Snapshot {
         };
         let chunks: Vec<_> =
             sources.iter().flat_map(|source| source.chunks.iter().map(move |chunk| (source, chunk))).collect();
-        let read = chunks.into_par_iter().map_init(Reader::default, |reader, (source, chunk)| {
-            match source.lazy_items(chunk) {
-                Some(items) => {
-                    items.par_iter().map_init(Reader::default, |reader, item| sift(reader, item.objects())).collect()
-                }
-                None => vec![sift(reader, source.parse(chunk).map(|parsed| parsed.objects))],
-            }
-        });
-        for result in read.collect::<Vec<Vec<Result<Vec<Kept>, Box<Diagnostic>>>>>().into_iter().flatten() {
+        let read = chunks
+            .into_par_iter()
+            .map_init(Reader::default, |reader, (source, chunk)| sift(reader, source.objects(chunk)));
+        for result in read.collect::<Vec<Result<Vec<Kept>, Box<Diagnostic>>>>() {
             match result {
                 Ok(kept) => {
                     for (pod, object) in kept {

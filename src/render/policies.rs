@@ -93,8 +93,7 @@ impl Policies {
         let is_wanted = |object: &Object| {
             role != Role::Input || Policies::has_use_for(object) || Surroundings::has_use_for(&object.id)
         };
-        let read =
-            wanted.map(|(source, chunk)| Ok(source.parse(chunk)?.objects.into_iter().filter(is_wanted).collect()));
+        let read = wanted.map(|(source, chunk)| Ok(source.objects(chunk)?.into_iter().filter(is_wanted).collect()));
         for objects in read.collect::<Vec<Result<Vec<Object>, Diagnostic>>>() {
             match objects {
                 Ok(objects) => {

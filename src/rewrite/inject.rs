@@ -86,7 +86,7 @@ impl Injector<'_> {
             if render::is_consumed(object, options) {
                 changes.extend(self.drops(object).then_some((path, ItemChange::Drop)));
             } else if self.engine.is_earlier_canary(object) {
-                if path.is_root() {
+                if *path == parsed.root {
                     return Ok(Edit::Retract);
                 }
                 changes.push((path, ItemChange::Drop));
@@ -111,14 +111,15 @@ impl Injector<'_> {
             edited = Some(document);
         }
 
-        match changes.pop_if(|(path, _)| path.is_root()) {
+        match changes.pop_if(|(path, _)| **path == parsed.root) {
             Some((_, ItemChange::Drop)) => return Ok(Edit::Drop),
             Some((_, ItemChange::Follow(canary))) => return Ok(Edit::Append(edited, canary)),
             None => {}
         }
         if !changes.is_empty() {
             let document = edited.as_ref().unwrap_or(&parsed.document);
-            edited = Some(document.edit(&items::changed(document.value(), &changes)).map_err(unprovable)?);
+            edited =
+                Some(document.edit(&items::changed(document.value(), &parsed.root, &changes)).map_err(unprovable)?);
         }
         Ok(edited.map_or(Edit::Keep, Edit::Replace))
     }

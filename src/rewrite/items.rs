@@ -11,9 +11,12 @@ pub enum ItemChange {
     Follow(Value),
 }
 
-pub fn changed(list: &Value, changes: &[(&Path, ItemChange)]) -> Value {
+/// `root` is where the List is in the document.
+pub fn changed(document: &Value, root: &Path, changes: &[(&Path, ItemChange)]) -> Value {
     let changes: HashMap<&Path, &ItemChange> = changes.iter().map(|(path, change)| (*path, change)).collect();
-    change_within(list, Path::default(), &changes)
+    let mut changed = document.clone();
+    root.write(&mut changed, change_within(root.read(document), root.clone(), &changes));
+    changed
 }
 
 fn change_within(list: &Value, path: Path, changes: &HashMap<&Path, &ItemChange>) -> Value {

@@ -4,6 +4,7 @@ mod canary;
 mod equivalent;
 mod inject;
 mod items;
+mod piece;
 mod restore;
 mod stream;
 

@@ -39,7 +39,7 @@ pub fn uninject(
         }
         let canaries = parsed.objects.iter().filter(|object| render::is_canary(object, owner));
         let canaries: Vec<_> = canaries.map(|canary| (&canary.subject.path, ItemChange::Drop)).collect();
-        if canaries.iter().any(|(path, _)| path.is_root()) {
+        if canaries.iter().any(|(path, _)| **path == parsed.root) {
             return Ok(Edit::Retract);
         }
         let mut edited = None;
@@ -53,7 +53,8 @@ pub fn uninject(
         }
         if !canaries.is_empty() {
             let document = edited.as_ref().unwrap_or(&parsed.document);
-            edited = Some(document.edit(&items::changed(document.value(), &canaries)).map_err(unprovable)?);
+            edited =
+                Some(document.edit(&items::changed(document.value(), &parsed.root, &canaries)).map_err(unprovable)?);
         }
         Ok(edited.map_or(Edit::Keep, Edit::Replace))
     })

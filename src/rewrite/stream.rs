@@ -1,16 +1,15 @@
 //! Runs over all documents in parallel, and joins the results in their order.
 
 use std::io::{self, Write};
-use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::canary;
+use super::piece::{self, Piece};
 use crate::diagnostic::{Diagnostic, Findings, SourceFile};
-use crate::manifest::{Parsed, Source};
+use crate::manifest::{Chunk, Parsed, Source};
 use crate::value::Value;
-use crate::yaml::{self, Chunk, Document, Encoding, Syntax};
+use crate::yaml::{Document, Encoding};
 
 /// How the result is written.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,30 +40,7 @@ pub struct Rewritten {
     pieces: Vec<Piece>,
 }
 
-#[derive(Default)]
-struct Piece {
-    /// The source text that stays: the separator, and the document too if `new` is empty.
-    kept: Range<usize>,
-    new: Box<str>,
-    is_changed: bool,
-    has_content: bool,
-    /// In [`Form::Values`].
-    objects: Vec<Value>,
-    /// Whether the line break that ends the piece before came with this one, and goes with it.
-    takes_line_break: bool,
-}
-
-impl Piece {
-    fn drop_line_break(&mut self, source: &str) {
-        if self.new.is_empty() {
-            self.kept.end = self.kept.start + canary::without_line_break(&source[self.kept.clone()]).len();
-        } else {
-            self.new = canary::without_line_break(&self.new).into();
-        }
-    }
-}
-
-/// Calls `visit` on each document. Gives nothing for one that is unreadable, or whose visit fails.
+/// Calls `visit` on each document. Gives `None` for one that is unreadable, or whose visit fails.
 pub fn each_document<T: Send>(
     sources: &[Source],
     findings: &mut Findings,
@@ -102,44 +78,12 @@ pub fn rewrite(
     edit: impl Fn(&Parsed, &mut Findings) -> Result<Edit, Diagnostic> + Sync,
 ) -> Vec<Rewritten> {
     let pieces = each_chunk(sources, findings, |source, chunk, parsed, findings| {
-        let (edited, appended) = match edit(parsed, findings)? {
-            Edit::Drop => return Ok(Piece { is_changed: true, ..Piece::default() }),
-            Edit::Retract => {
-                let takes_line_break = !parsed.document.text().ends_with('\n');
-                return Ok(Piece { is_changed: true, takes_line_break, ..Piece::default() });
-            }
-            Edit::Keep => (None, None),
-            Edit::Replace(document) => (Some(document), None),
-            Edit::Append(document, object) => (document, Some(object)),
-        };
-        let edited = edited.filter(|document| document.text() != parsed.document.text());
-        let document = edited.as_ref().unwrap_or(&parsed.document);
-        let value = document.value();
-        let separator = chunk.start..chunk.body.start;
-        let is_changed = edited.is_some() || appended.is_some();
-        let piece = Piece { is_changed, has_content: !value.is_null(), ..Piece::default() };
-        if form == Form::Values {
-            return Ok(Piece { objects: source.flatten(chunk, value)?.into_iter().chain(appended).collect(), ..piece });
-        }
-        if form == Form::Yaml && chunk.syntax == Syntax::Json {
-            let printed = [value].into_iter().chain(&appended).map(|object| format!("---\n{}", yaml::print(object)));
-            return Ok(Piece { new: printed.collect(), ..piece });
-        }
-        if let Some(object) = &appended {
-            let new = document.text().to_owned() + &canary::text_after(document, chunk.syntax, object)?;
-            return Ok(Piece { kept: separator, new: new.into(), ..piece });
-        }
-        Ok(match edited {
-            Some(document) => Piece { kept: separator, new: document.into_text().into(), ..piece },
-            None => Piece { kept: chunk.start..chunk.body.end, ..piece },
-        })
+        Piece::of(source, chunk, parsed, edit(parsed, findings)?, form)
     });
     let mut pieces = pieces.into_iter().map(Option::unwrap_or_default);
     let whole = |source: &Source| {
         let mut pieces: Vec<Piece> = pieces.by_ref().take(source.chunks.len()).collect();
-        if let [.., before, Piece { takes_line_break: true, .. }] = pieces.as_mut_slice() {
-            before.drop_line_break(&source.file.text);
-        }
+        piece::join(&mut pieces, source, form);
         let is_json = source.is_json() && form != Form::Yaml;
         Rewritten { file: source.file.clone(), encoding: source.encoding, is_json, pieces }
     };
@@ -159,7 +103,7 @@ impl Rewritten {
 
     /// Whether anything but comments is left.
     pub fn has_content(&self) -> bool {
-        self.pieces.iter().any(|piece| piece.has_content)
+        self.pieces.iter().any(|piece| piece.has_content || piece.is_frame)
     }
 
     fn parts(&self) -> impl DoubleEndedIterator<Item = &str> {
@@ -204,7 +148,9 @@ pub fn print(files: &[Rewritten], out: &mut dyn Write) -> io::Result<()> {
                 out.write_all(b"---\n")?;
             }
         }
-        file.parts().try_for_each(|part| out.write_all(&encoding.encode(part)))?;
+        for part in file.parts() {
+            out.write_all(&encoding.encode(part))?;
+        }
         previous = Some(file);
     }
     Ok(())

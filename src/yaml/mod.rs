@@ -6,6 +6,7 @@ mod encoding;
 mod json;
 mod libyaml;
 mod lines;
+mod list;
 mod octals;
 mod quick;
 mod scalar;
@@ -19,8 +20,9 @@ use std::borrow::Cow;
 
 pub use emit::print;
 pub use encoding::{Encoding, decode};
+pub use list::items;
 pub use octals::Octals;
-pub use stream::{Chunk, Syntax, split};
+pub use stream::{Chunk, Syntax, check_count, split};
 pub use tree::Node;
 
 use crate::diagnostic::Code;
@@ -74,6 +76,10 @@ impl<'a> Document<'a> {
             }
         };
         Ok(Document { text, syntax, root, end })
+    }
+
+    pub fn empty() -> Document<'static> {
+        Document { text: "".into(), syntax: Syntax::Yaml, root: tree::Builder::default().into_root(), end: 0 }
     }
 
     /// Reads other text in this document's syntax.

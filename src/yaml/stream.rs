@@ -43,7 +43,7 @@ pub fn split(text: &str) -> Result<Vec<Chunk>, Error> {
     Ok(chunks)
 }
 
-fn check_count(count: usize, offset: usize) -> Result<(), Error> {
+pub fn check_count(count: usize, offset: usize) -> Result<(), Error> {
     if count > limits::DOCUMENTS {
         return Err(Error::limit(offset, format!("this input holds more than {} documents", limits::DOCUMENTS)));
     }

@@ -68,6 +68,13 @@ fn deep_expressions() {
         "(".repeat(100_000)
     );
     assert_refused(&(WEB.to_owned() + &set("s", &policy)), "podgraft inject input", "invalid-policy", "64 levels");
+    let long = "x".repeat(100_000);
+    for input in [set("s", &policy), set(&long, PROXY), set("s", &format!("{PROXY}, ? {long} : 1"))] {
+        for format in ["text", "json"] {
+            let run = Sandbox::new().pipe(&format!("validate --strict --diagnostics {format}"), &input).exits(1);
+            assert!(run.stdout.len() < 6000, "{}", run.stdout.len());
+        }
+    }
 }
 
 #[test]
@@ -77,4 +84,14 @@ fn too_many_replicas() {
         assert_refused(&input, &format!("podgraft {command}"), "limit", "200000 replicas");
     }
     assert_has(&Sandbox::new().pipe("inject", input).clean(), "proxy");
+}
+
+#[test]
+fn the_limits_on_a_document_apply_to_each_item_of_a_list() {
+    let item = format!(
+        "- {{apiVersion: v1, kind: ConfigMap, metadata: {{name: c}}, data: {{a: '{}'}}}}\n",
+        "x".repeat(33 << 20)
+    );
+    let list = format!("apiVersion: v1\nitems:\n{item}{item}kind: List\n");
+    assert!(Sandbox::new().pipe("uninject", &list).clean() == list);
 }

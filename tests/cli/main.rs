@@ -19,6 +19,7 @@ mod init;
 mod inject;
 mod kustomize;
 mod limits;
+mod lists;
 mod ordering;
 mod overlays;
 mod plan;

@@ -88,22 +88,13 @@ fn first_object(source: &Source) -> Result<Option<Object>, Diagnostic> {
 
 /// `None` unless the source is a ResourceList.
 fn resource_list(source: &Source) -> Result<Option<Request>, Diagnostic> {
-    let ([chunk], true) = (source.chunks.as_slice(), source.file.text.contains("ResourceList")) else {
-        return Ok(None);
-    };
-    let document = source.document(chunk)?;
-    let list = document.value();
-    if list["kind"].str() != "ResourceList" {
-        return Ok(None);
-    }
+    let document = if source.file.text.contains("ResourceList") { source.only_document()? } else { None };
+    let Some((list, span)) = document.filter(|(list, _)| list["kind"].str() == "ResourceList") else { return Ok(None) };
+    let is_in_place = source.readable_objects().next().is_some_and(|first| is_written_back(&first.value));
     let is_given = list["functionConfig"].has_children();
     Ok(Some(Request {
-        host: if list["items"].items().iter().any(is_written_back) {
-            Host::InPlaceFunction
-        } else {
-            Host::KustomizeBuild
-        },
-        config: if is_given { source.object_at(chunk, &document, "functionConfig".into())? } else { None },
+        host: if is_in_place { Host::InPlaceFunction } else { Host::KustomizeBuild },
+        config: if is_given { source.object_at(&list, &span, "functionConfig".into())? } else { None },
     }))
 }
 

@@ -65,16 +65,7 @@ impl Inventory {
         let chunks: Vec<_> =
             sources.iter().flat_map(|source| source.chunks.iter().map(move |chunk| (source, chunk))).collect();
         for batch in chunks.chunks(BATCH) {
-            let read = batch.par_iter().map(|(source, chunk)| match source.lazy_items(chunk) {
-                Some(items) => (items, None),
-                None => (Vec::new(), Some(sift(source.parse(chunk).map(|parsed| parsed.objects)))),
-            });
-            for (items, whole) in read.collect::<Vec<_>>() {
-                take(Vec::from_iter(whole));
-                for items in items.chunks(BATCH) {
-                    take(items.par_iter().map(|item| sift(item.objects())).collect());
-                }
-            }
+            take(batch.par_iter().map(|(source, chunk)| sift(source.objects(chunk))).collect());
         }
         inventory.find_top_owners();
         inventory

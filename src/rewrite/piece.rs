@@ -1,0 +1,148 @@
+//! The new text of one chunk: a document, or a part of a List.
+
+use std::ops::Range;
+
+use super::stream::{Edit, Form};
+use super::{canary, unprovable};
+use crate::diagnostic::Diagnostic;
+use crate::manifest::{Chunk, Parsed, Part, Source};
+use crate::value::json::{self, Layout};
+use crate::value::{Entry, Value, object};
+use crate::yaml::{self, Document, Syntax};
+
+#[derive(Default)]
+pub struct Piece {
+    /// The source text that stays: the separator, and the document too if `new` is empty.
+    pub kept: Range<usize>,
+    pub new: Box<str>,
+    pub is_changed: bool,
+    pub has_content: bool,
+    /// Whether it is the head or tail of a List.
+    pub is_frame: bool,
+    /// In [`Form::Values`].
+    pub objects: Vec<Value>,
+    /// Whether the line break that ends the piece before came with this one, and goes with it.
+    takes_line_break: bool,
+}
+
+impl Piece {
+    pub fn of(source: &Source, chunk: &Chunk, parsed: &Parsed, edit: Edit, form: Form) -> Result<Piece, Diagnostic> {
+        let converts = form == Form::Yaml && chunk.syntax == Syntax::Json;
+        let is_item = match &chunk.part {
+            Part::Head(list) | Part::Tail(list) => return Ok(Piece::of_frame(chunk, &list.frame, converts)),
+            Part::Item(_) => true,
+            Part::Document => false,
+        };
+        let separator = chunk.start..chunk.body.start;
+        let (edited, appended) = match edit {
+            Edit::Drop | Edit::Retract => {
+                // Before an item of a YAML List stand comments, which stay.
+                let kept = if is_item && chunk.syntax == Syntax::Yaml { separator } else { 0..0 };
+                let is_unended = !parsed.document.text().ends_with('\n') && !(is_item && chunk.syntax == Syntax::Json);
+                let takes_line_break = is_unended && (is_item || matches!(edit, Edit::Retract));
+                return Ok(Piece { kept, is_changed: true, takes_line_break, ..Piece::default() });
+            }
+            Edit::Keep => (None, None),
+            Edit::Replace(document) => (Some(document), None),
+            Edit::Append(document, object) => (document, Some(object)),
+        };
+        let edited = edited.filter(|document| document.text() != parsed.document.text());
+        let document = edited.as_ref().unwrap_or(&parsed.document);
+        let value = document.value();
+        let is_changed = edited.is_some() || appended.is_some();
+        let piece = Piece { is_changed, has_content: !value.is_null() || is_item, ..Piece::default() };
+        if form == Form::Values {
+            return Ok(Piece { objects: source.flatten(chunk, value)?.into_iter().chain(appended).collect(), ..piece });
+        }
+        if converts {
+            let objects = [value].into_iter().chain(&appended);
+            let new = if is_item {
+                yaml::print(&objects.cloned().collect())
+            } else {
+                objects.map(|object| format!("---\n{}", yaml::print(object))).collect()
+            };
+            return Ok(Piece { new: new.into(), ..piece });
+        }
+        let new = match (appended, edited) {
+            (None, None) => return Ok(Piece { kept: chunk.start..chunk.body.end, ..piece }),
+            (None, Some(document)) => document.into_text().into_owned(),
+            (Some(object), edited) => {
+                let document = edited.as_ref().unwrap_or(&parsed.document);
+                if is_item {
+                    with_next_item(document, chunk.syntax, object)?
+                } else {
+                    document.text().to_owned() + &canary::text_after(document, chunk.syntax, &object)?
+                }
+            }
+        };
+        Ok(Piece { kept: separator, new: new.into(), ..piece })
+    }
+
+    fn of_frame(chunk: &Chunk, frame: &Value, converts: bool) -> Piece {
+        let piece = Piece { is_frame: true, ..Piece::default() };
+        if !converts {
+            return Piece { kept: chunk.start..chunk.body.end, ..piece };
+        }
+        let print = |(key, value): &Entry| yaml::print(&object! { key.clone() => value.clone() });
+        let mut parts = frame.entries().split(|(key, _)| key == "items");
+        let before: String = parts.next().unwrap_or_default().iter().map(print).collect();
+        let new = match chunk.part {
+            Part::Head(_) => format!("---\n{before}items:\n"),
+            _ => parts.flatten().map(print).collect(),
+        };
+        Piece { new: new.into(), ..piece }
+    }
+
+    fn drop_line_break(&mut self, source: &str) {
+        if self.new.is_empty() {
+            self.kept.end = self.kept.start + canary::without_line_break(&source[self.kept.clone()]).len();
+        } else {
+            self.new = canary::without_line_break(&self.new).into();
+        }
+    }
+}
+
+/// The text of a List's item, and of another after it.
+fn with_next_item(item: &Document, syntax: Syntax, next: Value) -> Result<String, Diagnostic> {
+    if syntax == Syntax::Yaml {
+        let mut both = item.value().clone();
+        both.push(next);
+        return Ok(item.edit(&both).map_err(unprovable)?.text().into());
+    }
+    let text = item.text();
+    let margin = &text[..text.len() - text.trim_start().len()];
+    if !text.contains('\n') {
+        return Ok(format!("{text},{next}"));
+    }
+    let next = format!(",\n{margin}{}", json::to_string(&next, Layout::Indented { margin, unit: "  " }));
+    Ok(text.to_owned() + &if text.contains("\r\n") { next.replace('\n', "\r\n") } else { next })
+}
+
+/// Mends what dropped pieces leave behind.
+pub fn join(pieces: &mut [Piece], source: &Source, form: Form) {
+    let last_kept = pieces.iter().rposition(|piece| piece.has_content).unwrap_or(0);
+    if pieces[last_kept.min(pieces.len())..].iter().any(|piece| piece.takes_line_break) && pieces[last_kept].has_content
+    {
+        pieces[last_kept].drop_line_break(&source.file.text);
+    }
+    let mut head = None;
+    for (position, chunk) in source.chunks.iter().enumerate() {
+        match (&chunk.part, head) {
+            (Part::Head(_), _) => head = Some(position),
+            (Part::Item(_), Some(_)) if pieces[position].has_content => {
+                // The first item of a JSON List has no comma before it.
+                if chunk.syntax == Syntax::Json && form == Form::AsWritten {
+                    pieces[position].kept.start = chunk.body.start;
+                }
+                head = None;
+            }
+            (Part::Tail(_), Some(head)) if chunk.syntax == Syntax::Yaml || form == Form::Yaml => {
+                let text = [&source.file.text[pieces[head].kept.clone()], &pieces[head].new].concat();
+                let key = if text.starts_with("items:") { 0 } else { text.find("\nitems:").map_or(0, |at| at + 1) };
+                let emptied = text[..key].to_owned() + &text[key..].replacen("items:", "items: []", 1);
+                pieces[head] = Piece { new: emptied.into(), is_frame: true, ..Piece::default() };
+            }
+            _ => {}
+        }
+    }
+}
