@@ -96,7 +96,7 @@ fn write_findings(plan: &UpdatePlan, out: &mut dyn Write) -> io::Result<()> {
 fn write_group(group: &Group, detail: Detail, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "**{}**\n", escape(&group.headline))?;
     let first = if group.rollouts[0].is_policy() { "Policy" } else { "Workload" };
-    writeln!(out, "| {first} | Pods | Waves | At most down | Pods are |\n|---|--:|--:|--:|---|")?;
+    writeln!(out, "| {first} | Pods | Waves | At most down | Change |\n|---|--:|--:|--:|---|")?;
     for row in &group.rows {
         let how = format!("{} {}", row.how, row.bars);
         writeln!(

@@ -45,7 +45,7 @@ pub struct Row {
     pub bars: String,
     pub method: Option<Method>,
     /// What happens to the Pods.
-    pub how: &'static str,
+    pub how: String,
 }
 
 pub fn sections(plan: &UpdatePlan, detail: Detail) -> Vec<Section<'_>> {
@@ -126,11 +126,22 @@ fn row(rollout: &Rollout, largest: usize) -> Row {
         most_down: number(waves::most_down(rollout)),
         bars: if is_paced { waves::bars(rollout, largest) } else { String::new() },
         method: rollout.method,
-        how: match rollout.method {
-            Some(method) => wording::method(method),
-            None if rollout.waves.is_empty() => "no Pod changes",
-            None => "created",
-        },
+        how: how(rollout),
+    }
+}
+
+fn how(rollout: &Rollout) -> String {
+    if let Some(split) = rollout.split.as_ref().filter(|_| matches!(rollout.method, None | Some(Method::Delete))) {
+        return format!("{} {}", split.pods, if split.from == rollout.subject.name { "deleted" } else { "created" });
+    }
+    match rollout.method {
+        // Without the number, a smaller `replicas` would read as the end of all its Pods.
+        Some(Method::Delete) if Some(changed_pods(rollout)) < rollout.pod_count => {
+            format!("{} deleted", changed_pods(rollout))
+        }
+        Some(method) => wording::method(method).into(),
+        None if rollout.waves.is_empty() => "no Pod changes".into(),
+        None => "created".into(),
     }
 }
 
@@ -144,8 +155,8 @@ fn rows(rollouts: &[&Rollout], largest: usize, detail: Detail) -> Vec<Row> {
     let mut rest: Vec<&Rollout> = Vec::new();
     for (row, rollout) in all {
         let reads_the_same = |(other, first): &(Row, Vec<&Rollout>)| {
-            (&other.pods, &other.waves, &other.most_down, other.how, &first[0].subject.kind)
-                == (&row.pods, &row.waves, &row.most_down, row.how, &rollout.subject.kind)
+            (&other.pods, &other.waves, &other.most_down, &other.how, &first[0].subject.kind)
+                == (&row.pods, &row.waves, &row.most_down, &row.how, &rollout.subject.kind)
         };
         match alike.iter().position(reads_the_same) {
             Some(position) => alike[position].1.push(rollout),
@@ -174,7 +185,7 @@ fn rows(rollouts: &[&Rollout], largest: usize, detail: Detail) -> Vec<Row> {
             ),
             bars: String::new(),
             method,
-            how: method.map_or("", wording::method),
+            how: method.map_or("", wording::method).into(),
         });
     }
     rows

@@ -71,13 +71,15 @@ pub fn headline(rollout: &Rollout) -> String {
     };
     match &rollout.split {
         _ if rollout.is_policy() => format!("{} — {what}", rollout.subject),
-        Some(Split { from, to, pods }) => {
-            let moves = format!(
-                "{} from {from} to {to}",
-                if *pods == 1 { "1 Pod moves".into() } else { format!("{pods} Pods move") }
-            );
+        Some(Split { from, to, .. }) => {
+            // The canary's name is the other one's with a suffix.
+            let moves = if to.starts_with(from) { "Pods move to the canary" } else { "Pods move back from the canary" };
             let others: Vec<&FieldChange> = shown.into_iter().filter(|change| change.field != "replicas").collect();
-            if others.is_empty() { moves } else { format!("{moves}; {}", changes(&others, &rollout.subject.name)) }
+            if others.is_empty() {
+                moves.into()
+            } else {
+                format!("{moves}; {}", changes(&others, &rollout.subject.name))
+            }
         }
         None if rollout.change == Change::Changed => what,
         None => format!("Workloads that are {what}"),

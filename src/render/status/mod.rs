@@ -17,7 +17,7 @@ pub use types::{PolicyRef, PolicyStatus, Requests, State, Status, WorkloadStatus
 
 use super::{Engine, Options, Policies, PolicyId, is_canary};
 use crate::diagnostic::Findings;
-use crate::manifest::{Id, Object};
+use crate::manifest::Id;
 
 /// One deployment's workloads, and each of its policies with its latest revision.
 #[derive(Default)]
@@ -46,11 +46,17 @@ pub fn survey(inventory: &Inventory, policies: &Policies, options: &Options, fin
     });
     let (mut verdicts, found): (Vec<_>, Vec<Findings>) = judged.unzip();
     findings.extend(found.into_iter().flatten());
-    let canaries = verdicts.iter_mut().flatten().filter_map(|verdict| verdict.canary.take());
-    let canaries: HashMap<Id, Object> = canaries.map(|canary| (canary.id.clone(), canary)).collect();
+    let mut canaries = HashMap::new();
+    for verdict in verdicts.iter_mut().flatten() {
+        if let Some(canary) = verdict.canary.take() {
+            canaries.insert(canary.id.clone(), (canary, verdict.overrides.clone()));
+        }
+    }
     for (object, verdict) in inventory.workloads.iter().zip(&mut verdicts) {
         if let Some(verdict) = verdict.as_mut().filter(|_| engine.is_earlier_canary(object)) {
-            verdict.compare_canary(object, canaries.get(&object.id));
+            let (wanted, overrides) = canaries.get(&object.id).cloned().unzip();
+            verdict.compare_canary(object, wanted.as_ref());
+            verdict.overrides = overrides.unwrap_or_default();
         }
     }
 

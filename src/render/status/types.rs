@@ -144,7 +144,7 @@ pub struct Problem {
 }
 
 /// A patch in `podgraft.dev/override`.
-#[derive(PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Overridden {
     /// The injected container.
     pub container: String,

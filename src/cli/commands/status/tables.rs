@@ -104,28 +104,32 @@ fn amounts(Requests { cpu_millis, memory_bytes }: Requests) -> [String; 2] {
 }
 
 fn workloads(status: &Status) -> Table {
-    let mut table = vec![["STATE", "WORKLOAD", "PODS", "POLICIES", "FILE"].map(String::from).into()];
+    let mut table: Table =
+        vec![["STATE", "WORKLOAD", "PODS", "POLICIES", "FILE", "OVERRIDES"].map(String::from).into()];
     for workload in &status.workloads {
-        let WorkloadStatus { state, kind, namespace, name, pods, file, .. } = workload;
+        let WorkloadStatus { state, kind, namespace, name, pods, file, overrides, .. } = workload;
         let title = format!("{kind} {namespace}/{name}");
-        table.push(vec![name_of(*state), title, pods.to_string(), details(workload), file.clone()]);
+        let patches = overrides.iter().map(|patch| format!("{}: {}", patch.container, patch.fields.join(",")));
+        let patches = Vec::from_iter(patches).join("; ");
+        table.push(vec![name_of(*state), title, pods.to_string(), policy_names(workload), file.clone(), patches]);
+    }
+    if status.workloads.iter().all(|workload| workload.overrides.is_empty()) {
+        for row in &mut table {
+            row.pop();
+        }
     }
     table
 }
 
-/// The policies that its state is about, or else those that it has; and its overrides.
-fn details(workload: &WorkloadStatus) -> String {
+/// The policies that its state is about, or else those that it has.
+fn policy_names(workload: &WorkloadStatus) -> String {
     let problems = workload.problems.iter().filter(|problem| problem.state == workload.state);
     let mut names = Vec::from_iter(problems.filter_map(|problem| Some(problem.policy.as_ref()?.name.as_str())));
     if names.is_empty() {
         names.extend(workload.policies.iter().map(|injection| injection.policy.name.as_str()));
     }
     names.dedup();
-    let mut details = some_of(&names, 4);
-    for patch in &workload.overrides {
-        details += &format!("; overrides {}: {}", patch.container, patch.fields.join(","));
-    }
-    details
+    some_of(&names, 4)
 }
 
 /// Cuts the widest columns until the table fits.
