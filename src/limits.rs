@@ -2,9 +2,9 @@
 
 /// All files and standard input of one run.
 pub const INPUT_BYTES: usize = 2 << 30;
-/// Documents in one file or stream.
+/// Documents and List items in one file or stream.
 pub const DOCUMENTS: usize = 1_000_000;
-/// One document, or one item of a JSON List given to `plan --from`.
+/// One document, or one item of a List.
 pub const DOCUMENT_BYTES: usize = 64 << 20;
 /// Keys, values and collections in one document.
 pub const DOCUMENT_NODES: usize = 4_000_000;

@@ -35,7 +35,8 @@ fn assert_fresh(path: &str, content: &str) {
 
 fn man_page(command: &clap::Command) -> String {
     let examples = command.get_after_help().expect("every command has an example").to_string();
-    let (man, mut page) = (Man::new(command.clone()).source("podgraft"), Vec::new());
+    let man = Man::new(command.clone()).source("podgraft");
+    let mut page = Vec::new();
     let sections =
         [Man::render_title, Man::render_name_section, Man::render_synopsis_section, Man::render_options_section];
     for render in sections {

@@ -47,7 +47,8 @@ impl<'a> Spelling<'a> {
             _ => (Family::Exponent, suffix.strip_prefix(['e', 'E'])?.parse::<i16>().ok()?.into()),
         };
         let has_digits = !whole.is_empty() || !fraction.is_empty();
-        let (is_negative, whole) = (text.starts_with('-'), whole.trim_start_matches('0'));
+        let is_negative = text.starts_with('-');
+        let whole = whole.trim_start_matches('0');
         has_digits.then_some(Spelling { is_negative, whole, fraction, family, power })
     }
 

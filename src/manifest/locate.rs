@@ -30,7 +30,8 @@ fn identity(finding: &Diagnostic) -> Option<(&str, usize, &Path)> {
 impl Located {
     /// In the order found. Every error stands alone, while a warning about many objects stands once, with a count.
     pub fn all(findings: Vec<Diagnostic>) -> Vec<Located> {
-        let (mut seen, mut groups) = (HashSet::new(), HashMap::new());
+        let mut seen = HashSet::new();
+        let mut groups = HashMap::new();
         let mut merged: Vec<(&Diagnostic, HashSet<_>)> = Vec::new();
         for finding in findings.iter().filter(|f| seen.insert((f.code, &f.message, identity(f), &f.path))) {
             let group = if finding.is_error() {

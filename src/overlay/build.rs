@@ -7,6 +7,7 @@ use std::rc::Rc;
 use super::delta::{self, Interference, Pair};
 use super::merge::{self, Lists};
 use super::replacement::Replacement;
+use super::resource::Resource;
 use super::step::{self, Action, FieldSpec, Step, Written};
 use super::{Disk, Kustomization, Tree};
 use crate::diagnostic::{Code, Diagnostic, Findings};
@@ -17,21 +18,6 @@ use crate::render::record;
 use crate::value::{self, Value, object};
 
 const WAYS_OUT: &str = "address it by name, in a strategic merge patch; or put the sidecar last, with `podInjectPolicy: AfterAppContainer`; or leave these files alone, and inject after the build with -k or the kustomize function";
-
-#[derive(Clone)]
-pub struct Resource {
-    pub file: Rc<Path>,
-    /// As written.
-    pub id: Id,
-    pub value: Value,
-    /// `None` if it is not and will not be injected.
-    rewritten: Option<Value>,
-    /// Without earlier injections, which is what patches are written for. `None` if there are none, or once a patch has
-    /// shown that it counts on them.
-    source: Option<Value>,
-    /// Its `metadata` under each earlier name or namespace.
-    pub earlier: Vec<Value>,
-}
 
 /// What kustomize has gathered so far.
 #[derive(Default)]
@@ -263,24 +249,6 @@ impl<'a> Builder<'a> {
     fn report(&mut self, step: &Step, message: String) {
         let finding = Diagnostic::error(Code::OverlayConflict, format!("once the files are rewritten, {message}"));
         self.conflicts.push(finding.at(step.path.clone()).hint(WAYS_OUT).about(&step.subject));
-    }
-}
-
-impl Resource {
-    /// The form on which the patches do what their authors meant.
-    fn baseline(&self) -> &Value {
-        self.source.as_ref().unwrap_or(&self.value)
-    }
-
-    fn edit(&mut self, edit: impl Fn(&mut Value)) {
-        let metadata = self.value["metadata"].clone();
-        edit(&mut self.value);
-        for form in self.rewritten.iter_mut().chain(&mut self.source) {
-            edit(form);
-        }
-        if ["name", "namespace"].iter().any(|key| metadata[key] != self.value["metadata"][key]) {
-            self.earlier.push(metadata);
-        }
     }
 }
 

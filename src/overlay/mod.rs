@@ -9,6 +9,7 @@ mod json_patch;
 mod kustomization;
 mod merge;
 mod replacement;
+mod resource;
 mod step;
 mod target;
 

@@ -3,7 +3,7 @@
 use regex::Regex;
 use serde::Deserialize;
 
-use super::build::Resource;
+use super::resource::Resource;
 use super::target::Target;
 use crate::limits;
 use crate::value::{Text, Value, object};

@@ -3,7 +3,7 @@
 use regex::Regex;
 use serde::Deserialize;
 
-use super::build::Resource;
+use super::resource::Resource;
 use crate::kube::{Selector, pod};
 use crate::value::{Value, object};
 

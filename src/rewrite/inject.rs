@@ -1,8 +1,9 @@
 //! Injects into the text of one document.
 
 use super::items::{self, ItemChange};
+use super::piece::Edit;
 use super::restore::{self, Restoration};
-use super::stream::{self, Edit, Rewritten};
+use super::stream::{self, Rewritten};
 use super::{Consume, Destination, unprovable};
 use crate::diagnostic::{self, Code, Diagnostic, Findings};
 use crate::manifest::{Object, Parsed, Source};

@@ -10,8 +10,9 @@ mod stream;
 
 pub use equivalent::is_earlier_rendering;
 pub use inject::{dry_run, inject};
+pub use piece::{Edit, Form};
 pub use restore::uninject;
-pub use stream::{Edit, Form, Rewritten, each_document, print, rewrite};
+pub use stream::{Rewritten, each_document, print, rewrite};
 
 use crate::diagnostic::{Code, Diagnostic};
 

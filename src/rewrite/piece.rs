@@ -2,13 +2,33 @@
 
 use std::ops::Range;
 
-use super::stream::{Edit, Form};
 use super::{canary, unprovable};
 use crate::diagnostic::Diagnostic;
 use crate::manifest::{Chunk, Parsed, Part, Source};
 use crate::value::json::{self, Layout};
 use crate::value::{Entry, Value, object};
 use crate::yaml::{self, Document, Syntax};
+
+/// How the result is written.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    /// Each document in the syntax it came in.
+    AsWritten,
+    /// JSON documents become YAML.
+    Yaml,
+    /// Objects only, for one JSON List.
+    Values,
+}
+
+pub enum Edit {
+    Keep,
+    Replace(Document<'static>),
+    Drop,
+    /// As `Keep` or `Replace`, with a further object after the document.
+    Append(Option<Document<'static>>, Value),
+    /// Drops a document that an earlier run appended.
+    Retract,
+}
 
 #[derive(Default)]
 pub struct Piece {

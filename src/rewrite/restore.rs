@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::items::{self, ItemChange};
-use super::stream::{self, Edit, Rewritten};
+use super::piece::Edit;
+use super::stream::{self, Rewritten};
 use super::{Destination, unprovable};
 use crate::diagnostic::{Code, Diagnostic, Findings, Subject};
 use crate::manifest::{Parsed, Source};

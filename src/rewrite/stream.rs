@@ -5,32 +5,11 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::piece::{self, Piece};
+use super::piece::{self, Edit, Form, Piece};
 use crate::diagnostic::{Diagnostic, Findings, SourceFile};
 use crate::manifest::{Chunk, Parsed, Source};
 use crate::value::Value;
-use crate::yaml::{Document, Encoding};
-
-/// How the result is written.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Form {
-    /// Each document in the syntax it came in.
-    AsWritten,
-    /// JSON documents become YAML.
-    Yaml,
-    /// Objects only, for one JSON List.
-    Values,
-}
-
-pub enum Edit {
-    Keep,
-    Replace(Document<'static>),
-    Drop,
-    /// As `Keep` or `Replace`, with a further object after the document.
-    Append(Option<Document<'static>>, Value),
-    /// Drops a document that an earlier run appended.
-    Retract,
-}
+use crate::yaml::Encoding;
 
 /// One input after rewriting.
 pub struct Rewritten {

@@ -2,17 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Revision, Sidecar, SidecarSet, annotations, is_injected};
+use super::{Injection, Sidecar, SidecarSet, is_injected, stamp};
 use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::kube::merge_patch::{self, PatchPolicy};
 use crate::kube::{Gate, Gates, KruiseFeature, defaults, pod};
 use crate::value::{Path, Text, Value};
-
-#[derive(Clone, Copy)]
-pub struct Injection<'a> {
-    pub set: &'a SidecarSet,
-    pub revision: &'a Revision,
-}
 
 /// A container ready for the Pod.
 struct Built<'a> {
@@ -65,7 +59,7 @@ pub fn inject(
         add_volumes(spec, injection, claims, findings);
     }
     add_pull_secrets(spec, injections);
-    annotations::write(pod, injections)
+    stamp::write(pod, injections)
 }
 
 fn patch_annotations(pod: &mut Value, injections: &[Injection], findings: &mut Findings) -> Result<(), Diagnostic> {

@@ -11,6 +11,7 @@ mod resources;
 mod revision;
 mod sidecar;
 mod spec;
+mod stamp;
 pub mod strategy;
 mod whitelist;
 
@@ -20,7 +21,7 @@ pub use admission::{Cluster, admit, admit_update};
 pub use choice::{Choice, Chooser, Unit};
 pub use conflict::check_conflicts;
 pub use history::History;
-pub use inject::{Injection, inject};
+pub use inject::inject;
 pub use revision::Revision;
 pub use sidecar::{Sidecar, is_injected, twins};
 pub use spec::{Partition, Pin, PinPolicy, PinTarget, UpdateStrategy, UpdateType};
@@ -67,6 +68,13 @@ pub struct SidecarSet {
     pub latest_in_status: Text,
     /// What it was decoded for.
     pub dialect: Dialect,
+}
+
+/// A set, and the revision of it that a Pod gets.
+#[derive(Clone, Copy)]
+pub struct Injection<'a> {
+    pub set: &'a SidecarSet,
+    pub revision: &'a Revision,
 }
 
 impl SidecarSet {

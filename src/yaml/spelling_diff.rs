@@ -55,12 +55,15 @@ fn digest(text: &str) -> u32 {
 
 /// The hunks that turn `plain` into `original`.
 pub fn between(plain: &str, original: &str) -> Vec<Hunk> {
-    let (old, new) = (Pieces::of(plain), Pieces::of(original));
+    let old = Pieces::of(plain);
+    let new = Pieces::of(original);
     let mut changes: Vec<(Range<usize>, Range<usize>)> = Vec::new();
-    let (mut old_at, mut new_at) = (0, 0);
+    let mut old_at = 0;
+    let mut new_at = 0;
     for operation in similar::capture_diff_slices(Algorithm::Myers, &old.each(), &new.each()) {
         let (tag, from, to) = operation.as_tag_tuple();
-        let (from, to) = (old_at..old_at + from.len(), new_at..new_at + to.len());
+        let from = old_at..old_at + from.len();
+        let to = new_at..new_at + to.len();
         (old_at, new_at) = (from.end, to.end);
         match changes.last_mut() {
             _ if tag == DiffTag::Equal => {}

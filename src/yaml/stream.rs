@@ -58,7 +58,8 @@ fn split_yaml(text: &str, from: usize, chunks: &mut Vec<Chunk>) -> Result<(), Er
         }
     };
     let later = memchr::memmem::find_iter(&text.as_bytes()[from..], "\n---").map(|at| from + at + 1);
-    let (mut start, mut body) = (from, from);
+    let mut start = from;
+    let mut body = from;
     for (count, separator) in text[from..].starts_with("---").then_some(from).into_iter().chain(later).enumerate() {
         check_count(count, separator)?;
         let end = lines::next(text, separator);

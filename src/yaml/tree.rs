@@ -78,7 +78,8 @@ impl Node {
 
     /// The key or list item at `path`, or the nearest one above it that is written out.
     pub fn locate(&self, path: &Path) -> &Node {
-        let (mut node, mut label) = (self, self);
+        let mut node = self;
+        let mut label = self;
         for step in &path.0 {
             let items = if node.value.is_list() { node.children() } else { &[] };
             let found = match step {

@@ -1,7 +1,8 @@
 //! The rules of docs/architecture.md.
 
+use std::collections::HashMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
@@ -50,6 +51,41 @@ fn imports_point_down() {
         }
     }
     assert!(count > 200, "{count}");
+}
+
+/// A directory's `mod.rs` holds what its files share, and so is left out.
+#[test]
+fn no_files_import_each_other() {
+    let sources = sources();
+    let import = Regex::new(r"super::(\w+|\{[^}]*\})").unwrap();
+    let export = Regex::new(r"use (\w+)::([^;]+);").unwrap();
+    let word = Regex::new(r"\w+").unwrap();
+
+    // For each name that a directory has, the file that it comes from.
+    let mut homes: HashMap<PathBuf, PathBuf> = HashMap::new();
+    for (_, path, text) in sources.iter().filter(|(_, path, _)| path.ends_with("mod.rs")) {
+        for found in export.captures_iter(text) {
+            for name in word.find_iter(&found[2]) {
+                homes.insert(Path::new(path).with_file_name(name.as_str()), Path::new(path).with_file_name(&found[1]));
+            }
+        }
+    }
+    let mut imports: HashMap<PathBuf, Vec<PathBuf>> = HashMap::new();
+    for (_, path, text) in sources.iter().filter(|(_, path, _)| !path.ends_with("mod.rs")) {
+        let used = imports.entry(Path::new(path).with_extension("")).or_default();
+        for found in import.captures_iter(text) {
+            for name in word.find_iter(&found[1]).map(|name| Path::new(path).with_file_name(name.as_str())) {
+                used.push(homes.get(&name).cloned().unwrap_or(name));
+            }
+        }
+    }
+    assert!(imports.values().flatten().filter(|file| imports.contains_key(*file)).count() > 200);
+
+    // Files that import nothing that is left are taken away, until only cycles and their importers would remain.
+    while let Some(leaf) = imports.keys().find(|file| imports[*file].iter().all(|used| !imports.contains_key(used))) {
+        imports.remove(&leaf.clone());
+    }
+    assert!(imports.is_empty(), "there is a cycle among {:?}", imports.keys());
 }
 
 #[test]

@@ -101,3 +101,18 @@ fn every_pipe_into_podgraft_names_stdin() {
     }
     assert!(count > 5);
 }
+
+#[test]
+fn the_readmes_picture_is_what_the_terminal_shows() {
+    let command = "podgraft plan --from deployed.yaml --color always";
+    let prepare =
+        "podgraft inject --standalone >deployed.yaml && sed s/v1.31.0/v1.32.0/ mesh.yaml >new && mv new mesh.yaml";
+    let report =
+        Sandbox::with_examples().shell(&format!("cd examples/canary && {prepare} && {command} --standalone")).ok();
+    let picture = anstyle_svg::Term::new().render_svg(&report);
+    let path = format!("{ROOT}/docs/plan.svg");
+    if std::env::var_os("PODGRAFT_BLESS").is_some() {
+        fs::write(&path, &picture).unwrap();
+    }
+    assert_eq!(fs::read_to_string(path).unwrap(), picture, "regenerate it with PODGRAFT_BLESS=1");
+}

@@ -64,7 +64,11 @@ impl Choices<'_> {
             ("volumeMounts", json!([{"name": volume, "mountPath": self.pick(&["/a", "/b"])}])),
             ("resources", json!({"limits": {"cpu": self.pick(&["1", "500m"])}})),
         ];
-        optional.into_iter().filter(|_| self.one_in(2)).for_each(|(key, value)| container[key] = value);
+        for (key, value) in optional {
+            if self.one_in(2) {
+                container[key] = value;
+            }
+        }
         container
     }
 
@@ -264,9 +268,9 @@ impl Printer<'_, '_> {
             }
             Value::String(text) if is_block && text.ends_with('\n') => {
                 self.out += if text.ends_with("\n\n") { " |+\n" } else { " |\n" };
-                text.lines().for_each(|line| {
-                    self.out += &if line.is_empty() { "\n".into() } else { format!("{:1$}{line}\n", "", column + 2) }
-                });
+                for line in text.lines() {
+                    self.out += &if line.is_empty() { "\n".into() } else { format!("{:1$}{line}\n", "", column + 2) };
+                }
             }
             Value::Null if is_block => self.end_line(),
             _ => {
@@ -275,10 +279,11 @@ impl Printer<'_, '_> {
                 self.end_line();
             }
         }
-        anchor
-            .filter(|_| !self.out[start..].contains("<<:"))
-            .into_iter()
-            .for_each(|anchor| self.anchors[anchor] = value.clone());
+        if let Some(anchor) = anchor
+            && !self.out[start..].contains("<<:")
+        {
+            self.anchors[anchor] = value.clone();
+        }
     }
 
     fn flow(&mut self, value: &Value, column: usize) -> String {

@@ -1,4 +1,4 @@
-//! Exit priority and native ordering: a test for each rule in docs/exit-priority.md and docs/native-ordering.md.
+//! Exit priority and native ordering: a test for each rule in docs/ordering.md.
 
 use serde_json::{Value, json};
 

@@ -83,7 +83,19 @@ fn pods_draws_for_each_replica() {
 fn an_unresolved_pin_lists_what_is_known() {
     let sandbox = Sandbox::with(&[("old.yaml", &version(3, ""))]);
     let stderr = sandbox.pipe("inject --history old.yaml", WEB.to_owned() + &partial(50)).refused("unknown-revision");
-    ["`v1`", "(version v2)", "(version v3)", "--history"].iter().for_each(|part| assert_has(&stderr, part));
+    for part in ["`v1`", "(version v2)", "(version v3)", "--history"] {
+        assert_has(&stderr, part);
+    }
+}
+
+#[test]
+fn history_goes_by_the_name_that_a_set_had_before_kustomize_prefixed_it() {
+    let sandbox = Sandbox::with(&[("old.yaml", &version(1, ""))]);
+    let renamed = |metadata: &str| WEB.to_owned() + &partial(100).replacen("name: mesh", metadata, 1);
+    sandbox.pipe("inject --history old.yaml", renamed("name: prod-mesh")).refused("unknown-revision");
+    let in_build =
+        renamed("name: prod-mesh\n  annotations: {internal.config.kubernetes.io/previousNames: 'mesh,a-mesh'}");
+    assert_has(&sandbox.pipe("inject --history old.yaml", in_build).ok(), "image: proxy:1");
 }
 
 #[test]

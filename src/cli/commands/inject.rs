@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::old_side::Reading;
 use super::{manifests, output_dir, plan};
 use crate::cli::args::Inject;
 use crate::cli::config::Host;
@@ -56,7 +57,7 @@ pub fn run(flags: &Inject, session: &mut Session) -> Result<Output, Stop> {
         None => print(&deployments, &given, session)?,
     };
     if let Some(file) = plan_file {
-        let reading = plan::Reading { input: &input, apart: &apart, overlays };
+        let reading = Reading { input: &input, apart: &apart, overlays };
         output.files.push(plan::for_inject(file, &reading, &deployments, &given, session)?);
     }
     Ok(output)

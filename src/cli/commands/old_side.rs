@@ -3,15 +3,22 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::plan::Reading;
 use crate::cli::args::{Flags, Shared};
 use crate::cli::config::{self, Config, Host};
 use crate::cli::files::{Checkout, Files, Inputs, STDIN, Wanted, tidy};
+use crate::cli::kustomize::overlays::Overlays;
 use crate::cli::session::{Session, Stop};
 use crate::cli::settings::{Input, Settings};
 use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::plan::Snapshot;
 use crate::render::{Options, Policies};
+
+/// How the new side was read, so that a revision can be read in the same way.
+pub struct Reading<'a> {
+    pub input: &'a Input,
+    pub apart: &'a [PathBuf],
+    pub overlays: Overlays,
+}
 
 /// The present, before it is narrowed to one deployment.
 pub struct OldSide {

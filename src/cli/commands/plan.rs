@@ -1,10 +1,10 @@
 //! `podgraft plan`, and the plan that `inject --plan` writes.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use super::old_side::{self, OldSide};
+use super::old_side::{self, OldSide, Reading};
 use crate::cli::args::{FailOn, Plan};
 use crate::cli::files::write::{Change, Content};
 use crate::cli::files::{Checkout, Inputs, io_error};
@@ -12,20 +12,13 @@ use crate::cli::input::Fallback;
 use crate::cli::kustomize::overlays::Overlays;
 use crate::cli::output::{self, Output};
 use crate::cli::session::{Session, Stop};
-use crate::cli::settings::{Input, Settings};
+use crate::cli::settings::Settings;
 use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::format::Format;
 use crate::manifest::Located;
 use crate::plan::report::{self, Detail};
 use crate::plan::{self, Model, Request, Snapshot, UpdatePlan, Warning};
 use crate::render::Policies;
-
-/// How the new side was read, so that a revision can be read in the same way.
-pub struct Reading<'a> {
-    pub input: &'a Input,
-    pub apart: &'a [PathBuf],
-    pub overlays: Overlays,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Caller {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 
 use super::git::{self, Repository};
 use super::temporary::Temporary;
-use super::{failure, lexical, path_from_bytes, real_path, relative, tidy, walk};
+use super::{failure, lexical, names, path_from_bytes, real_path, relative, tidy};
 use crate::diagnostic::{Code, Diagnostic};
 
 pub struct Checkout {
@@ -124,7 +124,7 @@ impl Checkout {
         let skipped = git::entries(&index).filter(|line| line.starts_with(b"S ")).filter_map(|line| parse(line, 1));
         for (path, entry) in skipped {
             let place = self.root.join(prefix).join(&path);
-            let may_count = entry.mode != Mode::File || walk::is_read(&path);
+            let may_count = entry.mode != Mode::File || names::is_read(&path);
             if place.symlink_metadata().is_err() && entries.remove(&path) != Some(entry) && may_count {
                 self.gaps.push(place);
             }
@@ -135,7 +135,7 @@ impl Checkout {
             Mode::Link => true,
             Mode::File => {
                 selection.wanted == Wanted::Everything
-                    || walk::is_read(path)
+                    || names::is_read(path)
                     || selection.named.contains(&prefix.join(path))
             }
         };

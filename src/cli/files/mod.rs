@@ -2,8 +2,10 @@
 
 mod checkout;
 mod git;
+mod inputs;
 mod ledger;
 pub mod mirror;
+mod names;
 mod read;
 mod reader;
 pub mod temporary;
@@ -15,9 +17,11 @@ use std::path::{Component, Path, PathBuf};
 
 pub use checkout::{Checkout, Wanted};
 pub use git::{Repository, forget_repository, work_tree_of};
-pub use read::{Files, Inputs};
+pub use inputs::Inputs;
+pub use names::is_kustomization;
+pub use read::Files;
 pub use reader::Reader;
-pub use walk::{Walk, is_kustomization, list_directory};
+pub use walk::{Walk, list_directory};
 
 use crate::diagnostic::{Code, Diagnostic};
 

@@ -1,33 +1,13 @@
-//! Turns paths into sources. The working tree and a git revision are read by the same rules.
+//! Reads files. The working tree and a git revision are read by the same rules.
 
 use std::collections::HashSet;
-use std::collections::hash_map::{Entry, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Checkout, Reader, STDIN, Walk, lexical, real_path, relative, tidy};
-use crate::cli::kustomize::Build;
-use crate::diagnostic::{Code, Diagnostic, Findings};
+use super::{Checkout, Reader, lexical, real_path, relative, tidy};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::manifest::Source;
-use crate::overlay::{self, Disk, Tree};
-
-/// The manifests of one deployment.
-#[derive(Default)]
-pub struct Inputs {
-    pub sources: Vec<Source>,
-    /// For each source its file, which standard input and a build lack.
-    pub paths: Vec<Option<PathBuf>>,
-    /// Further names that links give to a source, with its position.
-    pub aliases: Vec<(PathBuf, usize)>,
-    /// The files that a walk came upon, rather than being named.
-    pub walked: HashSet<PathBuf>,
-    /// The kustomization files that the walks came upon.
-    pub kustomizations: Vec<PathBuf>,
-    /// The kustomizations that reach its files, if they were asked for.
-    pub tree: Tree,
-    /// Set if kustomize made the one source.
-    pub build: Option<Build>,
-}
+use crate::overlay::{self, Disk};
 
 /// The files that a run sees.
 #[derive(Clone)]
@@ -98,51 +78,6 @@ impl<'a> Files<'a> {
     pub fn read_file(&self, path: &Path) -> Result<Source, Diagnostic> {
         Source::from_bytes(&self.name(path), self.read_bytes(path)?)
     }
-
-    /// Everything at `paths`, each file once. `walk` says what directories leave out.
-    pub fn read_all(&self, paths: &[PathBuf], walk: &Walk, findings: &mut Findings) -> Inputs {
-        let mut inputs = Inputs::default();
-        let mut positions = HashMap::new();
-        for path in paths {
-            if path == Path::new(STDIN) {
-                match self.reader.take_stdin() {
-                    Ok(source) => inputs.push(None, source),
-                    Err(fault) => findings.push(fault),
-                }
-                continue;
-            }
-            let found = self.read_path(&tidy(path), walk, &mut inputs, findings);
-            for (path, source) in found.map_err(|fault| findings.push(fault)).unwrap_or_default() {
-                match positions.entry(self.real_path(&path)) {
-                    Entry::Occupied(first) => inputs.aliases.push((path, *first.get())),
-                    Entry::Vacant(new) => {
-                        new.insert(inputs.sources.len());
-                        inputs.push(Some(path), source);
-                    }
-                }
-            }
-        }
-        inputs
-    }
-
-    fn read_path(
-        &self,
-        path: &Path,
-        walk: &Walk,
-        inputs: &mut Inputs,
-        findings: &mut Findings,
-    ) -> Result<Vec<(PathBuf, Source)>, Diagnostic> {
-        if self.may_be_missing(path) && !self.locate(path).exists() {
-            return Ok(Vec::new());
-        }
-        if !self.locate(path).is_dir() {
-            return Ok(vec![(path.to_owned(), self.read_file(path)?)]);
-        }
-        let found = walk.read(path, self, findings)?;
-        inputs.kustomizations.extend(found.kustomizations);
-        inputs.walked.extend(found.manifests.iter().map(|(path, _)| path.clone()));
-        Ok(found.manifests)
-    }
 }
 
 impl Disk for Files<'_> {
@@ -159,17 +94,5 @@ impl Disk for Files<'_> {
         let name = name.unwrap_or_else(|| relative(&lexical(Path::new("")), &lexical(path)).display().to_string());
         let bytes = path.is_file().then(|| self.reader.read_file(path, &name))?;
         Source::from_bytes(&name, bytes.ok()?).ok()
-    }
-}
-
-impl Inputs {
-    /// The directory that was built, if kustomize made the manifests.
-    pub fn kustomization(&self) -> Option<&Path> {
-        self.build.as_ref().map(|build| build.directory.as_path())
-    }
-
-    pub fn push(&mut self, path: Option<PathBuf>, source: Source) {
-        self.sources.push(source);
-        self.paths.push(path);
     }
 }

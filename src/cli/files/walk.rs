@@ -7,10 +7,11 @@ use ignore::WalkBuilder;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
 
+use super::names::{has_manifest_ending, is_kustomization};
 use super::{Files, io_error, real_path, tidy, work_tree_of};
 use crate::diagnostic::{Code, Diagnostic, Findings, Severity};
 use crate::manifest::{Kind, Object, Source};
-use crate::overlay::{self, Tree};
+use crate::overlay::Tree;
 
 /// What a walk leaves out, beside what is no manifest.
 #[derive(Clone, Default)]
@@ -26,20 +27,6 @@ pub struct Walk {
 pub(super) struct Found {
     pub manifests: Vec<(PathBuf, Source)>,
     pub kustomizations: Vec<PathBuf>,
-}
-
-fn has_manifest_ending(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|ending| ["yaml", "yml", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
-}
-
-pub fn is_kustomization(path: &Path) -> bool {
-    overlay::FILE_NAMES.iter().any(|name| path.ends_with(name))
-}
-
-/// Whether a walk may open a file of this name.
-pub(super) fn is_read(path: &Path) -> bool {
-    has_manifest_ending(path) || is_kustomization(path) || path.ends_with(".gitignore")
 }
 
 /// The files below a directory that `.gitignore` does not name, in an order that is the same everywhere.

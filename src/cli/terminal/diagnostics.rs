@@ -82,7 +82,8 @@ fn text(located: &Located, renderer: &Renderer) -> String {
     let mut group = Group::with_title(level.primary_title(printable(entry.message)).id(entry.code));
     let mut headers = None;
     if let Some(place) = &located.place {
-        let ((line, span), name) = (excerpt(place), printable(&place.file.name));
+        let (line, span) = excerpt(place);
+        let name = printable(&place.file.name);
         headers = Some(
             [line[..span.start].chars().count() + 1, place.column]
                 .map(|column| format!("{name}:{}:{column}", place.line)),

@@ -21,7 +21,9 @@ impl Progress {
         }
         let (sender, receiver) = mpsc::channel();
         let spin = move || {
-            let (started, mut phase, mut bar) = (Instant::now(), "", None);
+            let started = Instant::now();
+            let mut phase = "";
+            let mut bar = None;
             loop {
                 match receiver.recv_timeout(TICK) {
                     Ok(next) => phase = next,

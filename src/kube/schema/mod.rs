@@ -46,7 +46,8 @@ impl Field {
             Some((kind, _)) => (kind, KubeVersion::Current),
             None => (rest, KubeVersion::V1_22),
         };
-        let (is_pointer, is_always_encoded) = (kind.starts_with('*'), kind.ends_with('!'));
+        let is_pointer = kind.starts_with('*');
+        let is_always_encoded = kind.ends_with('!');
         Some(Field { name, kind: kind.trim_matches(['*', '!']), is_pointer, is_always_encoded, since })
     }
 }

@@ -70,7 +70,8 @@ pub fn compare(kind: Kind, old: &Value, new: &Value) -> Vec<Field> {
 }
 
 fn walk(rows: &Rows, prefix: &str, parent: &Path, [old, new]: [&Value; 2], fields: &mut Vec<Field>) {
-    let (before, after) = (old.lookup(), new.lookup());
+    let before = old.lookup();
+    let after = new.lookup();
     let dropped = old.entries().iter().filter(|(key, _)| after.get(key).is_none());
     for (key, _) in new.entries().iter().chain(dropped) {
         let sides = [&before, &after].map(|side| side.get(key).unwrap_or(&Value::Null));

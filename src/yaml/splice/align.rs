@@ -66,7 +66,8 @@ fn align_list<'a>(items: &'a [Node], wanted: &'a [Value]) -> Alignment<'a> {
 
 fn align_map<'a>(node: &'a Node, wanted: &'a Value) -> Option<Alignment<'a>> {
     let pairs = node.pairs();
-    let (present, lookup) = (node.value.lookup(), wanted.lookup());
+    let present = node.value.lookup();
+    let lookup = wanted.lookup();
     // The member that gives each key its value: the last to write it, `<<` included.
     let mut source: HashMap<&str, usize> = HashMap::with_capacity(pairs.len());
     let mut has_merge = false;

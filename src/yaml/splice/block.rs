@@ -55,7 +55,8 @@ impl<'a> Splicer<'a> {
         }
 
         for (position, (member, row)) in alignment.members.iter().zip(&rows).enumerate() {
-            let (indicator_end, mut after) = (row.indicator_end, lines::next(text, row.end));
+            let indicator_end = row.indicator_end;
+            let mut after = lines::next(text, row.end);
             match (member.wanted, member.key) {
                 (Some(wanted), Some(key)) => {
                     self.node(key, &key.value, Slot::Flow { margin: None });

@@ -8,7 +8,8 @@ use crate::yaml::tree::Node;
 impl<'a> Splicer<'a> {
     /// Gives nothing, and edits nothing, if the collection has to be written anew.
     pub(super) fn flow(&mut self, node: &'a Node, alignment: &Alignment<'a>) -> Option<()> {
-        let (text, members) = (self.text, &alignment.members);
+        let text = self.text;
+        let members = &alignment.members;
         let start = |member: &Member| member.key.unwrap_or(member.node).span.start;
         // `[a: b]` holds a mapping without braces, and `{a}` a key without a value.
         let has_brackets = node.span.end > members.last()?.node.span.end && node.span.start < start(members.first()?);

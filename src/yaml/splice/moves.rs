@@ -50,7 +50,8 @@ pub fn find<'a>(splicer: &Splicer<'a>) -> (Vec<Moved<'a>>, Vec<usize>) {
 
 /// The removed item's lines, edited to hold `item` and shifted to column 0.
 fn carry<'a>(outer: &Splicer<'a>, removed: &Removed<'a>, item: &'a Value) -> Option<String> {
-    let (text, row) = (outer.text, removed.row);
+    let text = outer.text;
+    let row = removed.row;
     let column = lines::margin(text, row.start)?.len();
     let start = lines::before_leading_comments(text, row.start - column, column);
     let mut splicer = Splicer::new(text, outer.style, &[], &[]);

@@ -17,10 +17,9 @@ pub fn pod(pod: &Value) -> Value {
         revisions.sort_by_key(|revision| revision["name"].to_string());
         annotations.extend((!revisions.is_empty()).then(|| (REVISIONS.into(), revisions.into())));
     }
-    metadata["ownerReferences"]
-        .as_array_mut()
-        .into_iter()
-        .for_each(|owners| owners.retain(|owner| owner["kind"] != "PodDecoration"));
+    if let Some(owners) = metadata["ownerReferences"].as_array_mut() {
+        owners.retain(|owner| owner["kind"] != "PodDecoration");
+    }
     normal(&json!({"metadata": metadata, "spec": pod["spec"]}), "")
 }
 

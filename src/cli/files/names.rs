@@ -1,0 +1,19 @@
+//! What a file's name says about it.
+
+use std::path::Path;
+
+use crate::overlay;
+
+pub(super) fn has_manifest_ending(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|ending| ["yaml", "yml", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
+}
+
+pub fn is_kustomization(path: &Path) -> bool {
+    overlay::FILE_NAMES.iter().any(|name| path.ends_with(name))
+}
+
+/// Whether a walk may open a file of this name.
+pub(super) fn is_read(path: &Path) -> bool {
+    has_manifest_ending(path) || is_kustomization(path) || path.ends_with(".gitignore")
+}

@@ -1,0 +1,94 @@
+//! Writes Kruise's annotations on an injected Pod.
+
+use std::collections::BTreeSet;
+
+use super::annotations::{HASH, HASH_WITHOUT_IMAGE, INJECTED_LIST, TWIN_VERSIONS, WORKING_TWINS, hash_in};
+use super::{Injection, twins};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::kube::pod;
+use crate::value::json::{self, Layout};
+use crate::value::{Value, object};
+
+/// Stands for the time of admission, so that output is repeatable.
+const TIMESTAMP: &str = "1970-01-01T00:00:00Z";
+
+pub(super) fn write(pod: &mut Value, injections: &[Injection]) -> Result<(), Diagnostic> {
+    let earlier = pod::annotations(pod).clone();
+    let listed =
+        Some(earlier[INJECTED_LIST].str()).filter(|list| !list.is_empty()).into_iter().flat_map(|l| l.split(','));
+    let names: BTreeSet<&str> = listed.chain(injections.iter().map(|injection| injection.set.name.as_str())).collect();
+    pod::annotate(pod, INJECTED_LIST, Vec::from_iter(names).join(","));
+
+    for key in [HASH, HASH_WITHOUT_IMAGE] {
+        let mut members = read_hashes(&earlier[key]).ok_or_else(|| {
+            let message = format!("Kruise refuses this Pod, as it cannot read the annotation `{key}`");
+            Diagnostic::error(Code::InjectionRefused, message)
+                .at(pod::annotation_path(key))
+                .hint("remove the annotation")
+        })?;
+        for Injection { set, revision } in injections {
+            let mut running: Vec<&str> = revision.sidecars().filter(|s| s.keeps_running()).map(|s| s.name()).collect();
+            running.sort_unstable();
+            let (hash, name) =
+                if key == HASH { (&revision.hash, &*revision.name) } else { (&revision.hash_without_image, "") };
+            members.set(
+                &set.name,
+                member(TIMESTAMP.into(), hash, &set.name, running.into_iter().map(Value::from).collect(), name),
+            );
+        }
+        pod::annotate(pod, key, sorted_json(members));
+    }
+
+    let hot: Vec<&str> =
+        injections.iter().flat_map(|i| i.revision.sidecars()).filter(|s| s.is_hot()).map(|s| s.name()).collect();
+    let mut working = Value::from_json(earlier[WORKING_TWINS].str()).unwrap_or_default();
+    for name in &hot {
+        let [first, second] = twins(name);
+        for (twin, versions) in [(&first, ["1", "0"]), (&second, ["0", "1"])] {
+            for ((_, prefix), version) in TWIN_VERSIONS.iter().zip(versions) {
+                pod::annotate(pod, &format!("{prefix}{twin}"), version);
+            }
+        }
+        working.set(name, first);
+    }
+    if !hot.is_empty() {
+        pod::annotate(pod, WORKING_TWINS, sorted_json(working));
+    }
+    Ok(())
+}
+
+fn member(timestamp: Value, hash: &str, set: &str, sidecars: Value, revision: &str) -> Value {
+    let mut member =
+        object! { "updateTimestamp" => timestamp, "hash" => hash, "sidecarSetName" => set, "sidecarList" => sidecars };
+    if !revision.is_empty() {
+        member.set("controllerRevision", revision);
+    }
+    member
+}
+
+/// The members of a hash annotation, all in the present form.
+fn read_hashes(annotation: &Value) -> Option<Value> {
+    if annotation.is_zero() {
+        return Some(object! {});
+    }
+    let members = Value::from_json(annotation.str()).ok().filter(|members| members.is_map() || members.is_null())?;
+    let all = |is_form: fn(&Value) -> bool| members.entries().iter().all(|(_, old)| old.is_null() || is_form(old));
+    let is_old_form = all(|old| old.as_str().is_some());
+    let convert = |set: &str, old: &Value| {
+        let set = if is_old_form { set } else { old["sidecarSetName"].str() };
+        member(
+            old["updateTimestamp"].clone(),
+            hash_in(old),
+            set,
+            old["sidecarList"].clone(),
+            old["controllerRevision"].str(),
+        )
+    };
+    (is_old_form || all(Value::is_map))
+        .then(|| members.entries().iter().map(|(set, old)| (set.clone(), convert(set, old))).collect())
+}
+
+fn sorted_json(mut members: Value) -> String {
+    members.entries_mut().sort_by(|a, b| a.0.cmp(&b.0));
+    json::to_string(&members, Layout::Go)
+}
