@@ -27,6 +27,8 @@ impl Value {
     pub fn decode_with_unknown_fields<'a, T: Deserialize<'a>>(&'a self) -> Result<(T, Vec<Path>), DecodeError> {
         let mut unknown = Vec::new();
         let mut note = |path: serde_ignored::Path| unknown.push(path_of_ignored(&path));
+        // With the closure's own type, all the Pod's types would be compiled anew for each `T`.
+        let mut note: &mut dyn FnMut(serde_ignored::Path) = &mut note;
         let decoded = serde_path_to_error::deserialize(serde_ignored::Deserializer::new(self, &mut note))?;
         Ok((decoded, unknown))
     }
