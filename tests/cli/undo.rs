@@ -181,3 +181,18 @@ fn the_first_releases_records_protect_edits_too() {
     sandbox.write("in-place/web.yaml", rendered.replace("value: \"eu\"", "value: \"us\""));
     inject().clean();
 }
+
+#[test]
+fn among_many_injected_variables_an_edit_is_noticed_and_the_users_own_stay() {
+    let env = Value::from_iter((0..40).map(|n| json!({"name": format!("V{n}"), "value": "a"})));
+    let policy = decoration("many", &format!("template: {{primaryContainers: [{{env: {env}}}]}}"));
+    let mut workload = pipe("inject", collaset("", APP) + &policy).object();
+    let own = json!({"name": "OWN", "value": "a"});
+    app(&mut workload)["env"][7]["value"] = "edited".into();
+    insert(&mut app(&mut workload)["env"], own.clone(), true);
+
+    let run = pipe("uninject", workload.to_string());
+    assert_has(&run.stderr, "edited-injection");
+    assert_has(&run.stderr, "V7");
+    assert_eq!(app(&mut documents(&run.stdout)[0])["env"], json!([own]));
+}

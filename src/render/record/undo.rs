@@ -1,9 +1,16 @@
 //! Undoes an injection, takes nothing that is the user's, and notes where the user has edited what was injected.
 
+use std::collections::HashMap;
+
 use super::digest::{self, Digest, is_container_list};
 use super::op::{Address, Op};
 use crate::kube::defaults;
 use crate::value::{At, Path, Value};
+
+/// Up to this many, searching a list for each is quicker than indexing it.
+const FEW_ADDITIONS: usize = 16;
+
+type Addition = (Address, Option<Digest>);
 
 /// Something that is no longer as the injection left it.
 #[derive(Clone, Debug)]
@@ -63,7 +70,7 @@ impl Place<'_> {
                     }
                 }
                 Op::Added(additions) => {
-                    for (at, digest) in additions {
+                    for (at, digest) in self.take_many_intact(value, additions) {
                         self.take_added(value, at, *digest, edits);
                     }
                 }
@@ -82,6 +89,36 @@ impl Place<'_> {
                 }
             }
         }
+    }
+
+    /// Takes in one pass the list items that are just as they were added, and gives the other additions. A search for
+    /// each would take time in the square of their number.
+    fn take_many_intact<'a>(&self, list: &mut Value, additions: &'a [Addition]) -> Vec<&'a Addition> {
+        if additions.len() <= FEW_ADDITIONS || !list.is_list() {
+            return additions.iter().collect();
+        }
+        let mut positions: HashMap<(&str, &str), Vec<usize>> = HashMap::new();
+        for (position, item) in list.items().iter().enumerate() {
+            for (field, value) in item.entries() {
+                positions.entry((field, value.str())).or_default().push(position);
+            }
+        }
+        let mut is_taken = vec![false; list.items().len()];
+        let mut others = Vec::new();
+        for addition @ (at, written) in additions {
+            let candidates = match at {
+                Address::Name(name) => positions.get(&("name", name.as_str())),
+                Address::Field(field, wanted) => positions.get(&(field.as_str(), wanted.as_str())),
+                Address::Value(_) => None,
+            };
+            match candidates.map(Vec::as_slice) {
+                Some(&[only]) if *written == Some(Digest::of(&list.items()[only], self.field)) => is_taken[only] = true,
+                _ => others.push(addition),
+            }
+        }
+        let mut is_taken = is_taken.into_iter();
+        list.items_mut().retain(|_| is_taken.next() == Some(false));
+        others
     }
 
     fn take_added(&self, value: &mut Value, at: &Address, written: Option<Digest>, edits: &mut Vec<Edit>) {
