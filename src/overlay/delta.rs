@@ -36,7 +36,8 @@ pub fn interference(before: Pair, after: Pair, is_by_name: bool) -> Option<Inter
     let new = delta(after);
     for change @ (path, ..) in &new {
         let is_known = old.iter().any(|earlier| if is_by_name { earlier.0 == *path } else { earlier == change });
-        if !is_known && !(is_by_name && completes_sidecar(path, before, after)) {
+        let is_meant = is_known || (is_by_name && completes_sidecar(path, before, after));
+        if !is_meant {
             return Some(Interference::Diverges(path.clone()));
         }
     }

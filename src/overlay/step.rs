@@ -47,7 +47,7 @@ pub enum Action {
     Annotations {
         pairs: Value,
     },
-    Replacement(Replacement),
+    Replacement(Box<Replacement>),
 }
 
 /// A field that a transformer writes, in the objects of one kind or of all.
@@ -148,9 +148,9 @@ pub fn of_kustomization(file: &Written, directory: &Path, disk: &dyn Disk) -> Ve
     }
     steps.replacements(&file.field("replacements"));
     for variable in file.field("vars").items() {
-        steps
-            .found
-            .extend(Replacement::of_variable(&variable.value).map(|read| variable.step(Action::Replacement(read))));
+        steps.found.extend(
+            Replacement::of_variable(&variable.value).map(|read| variable.step(Action::Replacement(read.into()))),
+        );
     }
     for entry in file.field("transformers").items().iter().filter(|entry| is_inline(entry.value.str())) {
         for config in entry.inline() {
@@ -258,8 +258,9 @@ impl Steps<'_> {
             let loaded = entry.field("path").loaded(self.directory, self.disk);
             let listed = loaded.iter().flat_map(Written::items).collect();
             for written in [vec![entry], loaded, listed].concat() {
-                self.found
-                    .extend(Replacement::of(&written.value).map(|found| written.step(Action::Replacement(found))));
+                self.found.extend(
+                    Replacement::of(&written.value).map(|found| written.step(Action::Replacement(found.into()))),
+                );
             }
         }
     }

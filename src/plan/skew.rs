@@ -14,7 +14,8 @@ const HINT: &str = "pass the cluster's release as --kruise-version";
 pub fn check(state: &ClusterState, has_sets: bool, rollouts: &[Rollout]) -> Option<Diagnostic> {
     let touches_kruise =
         state.workloads.values().any(|workload| workload.is_touched && workload.id.group == KRUISE_GROUP);
-    if !touches_kruise && !(has_sets && state.model == Model::Cluster) {
+    let has_live_sets = has_sets && state.model == Model::Cluster;
+    if !touches_kruise && !has_live_sets {
         return None;
     }
     let dialect = state.options().dialect;

@@ -58,7 +58,8 @@ impl Piece {
             Edit::Drop | Edit::Retract => {
                 // Before an item of a YAML List stand comments, which stay.
                 let kept = if is_item && chunk.syntax == Syntax::Yaml { separator } else { 0..0 };
-                let is_unended = !parsed.document.text().ends_with('\n') && !(is_item && chunk.syntax == Syntax::Json);
+                let is_json_item = is_item && chunk.syntax == Syntax::Json;
+                let is_unended = !parsed.document.text().ends_with('\n') && !is_json_item;
                 let takes_line_break = is_unended && (is_item || matches!(edit, Edit::Retract));
                 return Ok(Piece { kept, is_changed: true, takes_line_break, ..Piece::default() });
             }

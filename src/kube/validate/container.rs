@@ -31,7 +31,7 @@ impl Checker<'_> {
                 self.basics(container, at, spec);
                 self.restart_policy(container, at, is_init);
                 self.ports(container, at);
-                self.host_ports(container, at, spec["hostNetwork"].is_true(), is_init, &mut host_ports);
+                self.host_ports(container, at, spec, is_init, &mut host_ports);
                 self.env(&container["env"], at.key("env"));
                 self.env_from(&container["envFrom"], at.key("envFrom"));
                 self.mounts(container, at, &volumes);
@@ -105,14 +105,8 @@ impl Checker<'_> {
         }
     }
 
-    fn host_ports<'v>(
-        &mut self,
-        container: &'v Value,
-        at: At,
-        is_host_network: bool,
-        is_init: bool,
-        taken: &mut HostPorts<'v>,
-    ) {
+    fn host_ports<'v>(&mut self, container: &'v Value, at: At, spec: &Value, is_init: bool, taken: &mut HostPorts<'v>) {
+        let is_host_network = spec["hostNetwork"].is_true();
         let list = at.key("ports");
         for (index, port) in container["ports"].items().iter().enumerate() {
             let at = list.index(index);
