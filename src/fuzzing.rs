@@ -12,6 +12,7 @@ pub fn tree(bytes: &[u8]) {
     for chunk in yaml::split(&text).unwrap_or_default() {
         let body = &text[chunk.body];
         assert_ne!(yaml::readers_agree(body), Some(false), "the fast path misreads this");
+        assert_ne!(yaml::readers_agree(&body.replace('\n', "\r\n")), Some(false), "the fast path misreads its CRLF");
         let Ok(document) = Document::parse(body, chunk.syntax) else { continue };
         let printed = yaml::print(document.value());
         let again =
@@ -119,7 +120,10 @@ mod tests {
 
     #[test]
     fn the_fast_path_takes_ordinary_manifests() {
-        assert_eq!(crate::yaml::readers_agree(&include_str!("../benches/peers/deployment.yaml")[4..]), Some(true));
-        assert_eq!(crate::yaml::readers_agree(include_str!("../tests/fuzz/seeds/tree/block-scalars.yaml")), Some(true));
+        let deployment = &include_str!("../benches/peers/deployment.yaml")[4..];
+        for text in [deployment, include_str!("../tests/fuzz/seeds/tree/block-scalars.yaml")] {
+            assert_eq!(crate::yaml::readers_agree(text), Some(true));
+            assert_eq!(crate::yaml::readers_agree(&text.replace('\n', "\r\n")), Some(true));
+        }
     }
 }

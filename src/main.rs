@@ -1,5 +1,9 @@
 //! The `podgraft` command.
 
+/// Trees of values are many small allocations, which the system's allocator is slow at.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     podgraft::run(std::env::args_os())
 }

@@ -26,6 +26,9 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup update stable --no-self-update && rustup target add "$TARGET"
+      - name: Install a C compiler for the allocator
+        if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install --yes musl-tools
       - run: cargo build --release --locked --target "$TARGET"
       - name: Run the main job
         if: matrix.platform != 'darwin-amd64'

@@ -1,10 +1,10 @@
 //! The first pass: collects policies and what they depend on, wherever in the input they stand.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use memchr::memmem::Finder;
 use rayon::prelude::*;
+use regex::Regex;
 
 use super::rivals::Rivals;
 use super::surroundings::{self, Surroundings};
@@ -26,33 +26,13 @@ pub enum Role {
     History,
 }
 
-/// An escape or a tag could spell any word.
-const POLICY_MARKERS: [&str; 7] =
-    ["SidecarSet", "PodDecoration", "Namespace", "ControllerRevision", "kruise-configuration", "\\", "!"];
-
 /// Tells from its text alone that a document holds nothing for this pass, which spares parsing most workloads twice.
-struct Markers {
-    policies: [Finder<'static>; POLICY_MARKERS.len()],
-    surroundings: [Finder<'static>; surroundings::KINDS.len()],
-}
-
-impl Markers {
-    fn new() -> Markers {
-        Markers {
-            policies: POLICY_MARKERS.map(Finder::new),
-            surroundings: surroundings::KINDS.map(|(_, kind)| Finder::new(kind)),
-        }
-    }
-
-    fn are_in(&self, text: &str) -> bool {
-        let text = text.as_bytes();
-        // Words like `imagePullSecrets` are in many workloads.
-        let has_word = |finder: &Finder| {
-            finder.find_iter(text).any(|start| !text[..start].last().is_some_and(u8::is_ascii_alphanumeric))
-        };
-        self.policies.iter().any(|finder| finder.find(text).is_some()) || self.surroundings.iter().any(has_word)
-    }
-}
+static MARKERS: LazyLock<Regex> = LazyLock::new(|| {
+    // An escape or a tag could spell any word. `\b` keeps out words like `imagePullSecrets`, which many workloads have.
+    let policies = r"SidecarSet|PodDecoration|Namespace|ControllerRevision|kruise-configuration|\\|!";
+    let surroundings = surroundings::KINDS.map(|(_, kind)| kind).join("|");
+    Regex::new(&format!(r"{policies}|(?-u:\b)(?:{surroundings})")).expect("the pattern is valid")
+});
 
 /// Whether an object is there for podgraft rather than for the cluster.
 pub fn is_consumed(object: &Object, options: &Options) -> bool {
@@ -85,11 +65,11 @@ pub struct Policies {
 
 impl Policies {
     pub fn gather(&mut self, sources: &[Source], role: Role, options: &Options, findings: &mut Findings) {
-        let markers = Markers::new();
         let chunks: Vec<_> =
             sources.iter().flat_map(|source| source.chunks.iter().map(move |chunk| (source, chunk))).collect();
-        let wanted =
-            chunks.into_par_iter().filter(|(source, chunk)| role != Role::Input || markers.are_in(source.text(chunk)));
+        let wanted = chunks
+            .into_par_iter()
+            .filter(|(source, chunk)| role != Role::Input || MARKERS.is_match(source.text(chunk)));
         let is_wanted = |object: &Object| {
             role != Role::Input || Policies::has_use_for(object) || Surroundings::has_use_for(&object.id)
         };

@@ -21,7 +21,7 @@ pub enum Layout<'a> {
 pub const PRETTY: Layout<'static> = Layout::Indented { margin: "", unit: "  " };
 
 pub fn to_string(value: &Value, layout: Layout) -> String {
-    let mut out = String::new();
+    let mut out = String::with_capacity(if value.has_children() { 512 } else { 0 });
     write(&mut out, value, layout, 0);
     out
 }
@@ -70,6 +70,7 @@ impl Layout<'_> {
     }
 }
 
+#[inline]
 fn break_line(out: &mut String, layout: Layout, depth: usize) {
     if let Layout::Indented { margin, unit } = layout {
         out.push('\n');
@@ -95,19 +96,33 @@ pub fn is_unprintable(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
+pub fn has_unprintable(text: &str) -> bool {
+    // Without an early exit, the compiler tests many bytes at once.
+    let is_plain_ascii = text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
+    !is_plain_ascii && text.contains(is_unprintable)
+}
+
 /// Whether Go escapes a character that JSON would allow.
 pub fn is_escaped_for_html(character: char) -> bool {
     matches!(character, '<' | '>' | '&' | '\u{2028}' | '\u{2029}')
 }
+
+const MAY_NEED_ESCAPE: [bool; 256] = {
+    let mut table = [true; 256];
+    let mut byte = b' ';
+    while byte <= b'~' {
+        table[byte as usize] = matches!(byte, b'"' | b'\\' | b'<' | b'>' | b'&');
+        byte += 1;
+    }
+    table
+};
 
 /// Writes a double-quoted string. Except in Go's layout, YAML reads it as JSON does.
 pub fn quote(out: &mut String, text: &str, layout: Layout) {
     let is_go = matches!(layout, Layout::Go);
     out.push('"');
     let mut rest = text;
-    while let Some(at) =
-        rest.bytes().position(|byte| !matches!(byte, b' '..=b'~') || matches!(byte, b'"' | b'\\' | b'<' | b'>' | b'&'))
-    {
+    while let Some(at) = rest.bytes().position(|byte| MAY_NEED_ESCAPE[usize::from(byte)]) {
         out.push_str(&rest[..at]);
         let mut characters = rest[at..].chars();
         let Some(character) = characters.next() else { break };
@@ -126,5 +141,6 @@ pub fn quote(out: &mut String, text: &str, layout: Layout) {
             _ => out.push(character),
         }
     }
-    out.extend([rest, "\""]);
+    out.push_str(rest);
+    out.push('"');
 }

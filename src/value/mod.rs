@@ -161,10 +161,11 @@ impl Value {
     }
 
     /// For looking up many keys of a map that may be large.
+    #[inline]
     pub fn lookup(&self) -> Lookup<'_> {
         let entries = self.entries();
-        let table = (entries.len() > SMALL_MAP).then(|| entries.iter().map(|(k, v)| (k.as_str(), v)).collect());
-        Lookup { map: self, table }
+        let table = (entries.len() > SMALL_MAP).then(|| entries.iter().map(|(key, _)| key.as_str()).zip(0..).collect());
+        Lookup { entries, table }
     }
 
     /// The entries for writing. Anything but a map becomes an empty one first.
@@ -224,6 +225,7 @@ impl Value {
     /// Equal, and with keys in the same order.
     pub fn is_identical(&self, other: &Value) -> bool {
         match (self, other) {
+            (Value::Map(a), Value::Map(b)) if Arc::ptr_eq(a, b) => true,
             (Value::Map(a), Value::Map(b)) => {
                 a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.0 == b.0 && a.1.is_identical(&b.1))
             }
@@ -261,13 +263,21 @@ impl Value {
 }
 
 pub struct Lookup<'a> {
-    map: &'a Value,
-    table: Option<HashMap<&'a str, &'a Value>>,
+    entries: &'a [Entry],
+    table: Option<HashMap<&'a str, usize>>,
 }
 
 impl<'a> Lookup<'a> {
     pub fn get(&self, key: &str) -> Option<&'a Value> {
-        self.table.as_ref().map_or_else(|| self.map.get(key), |table| table.get(key).copied())
+        self.position(key).map(|position| &self.entries[position].1)
+    }
+
+    #[inline]
+    pub fn position(&self, key: &str) -> Option<usize> {
+        match &self.table {
+            Some(table) => table.get(key).copied(),
+            None => self.entries.iter().position(|(name, _)| name == key),
+        }
     }
 }
 
@@ -282,11 +292,18 @@ impl PartialEq for Value {
             (Value::Str(a), Value::Str(b)) => a == b,
             (Value::List(a), Value::List(b)) => Arc::ptr_eq(a, b) || a == b,
             (Value::Map(a), Value::Map(b)) => {
-                Arc::ptr_eq(a, b)
-                    || a.len() == b.len() && {
-                        let other = other.lookup();
-                        a.iter().all(|(key, value)| other.get(key) == Some(value))
-                    }
+                if Arc::ptr_eq(a, b) || a.len() != b.len() {
+                    return a.len() == b.len();
+                }
+                // Keys mostly stand in the same order, which spares looking them up.
+                let in_step = a.iter().zip(b.iter()).take_while(|(a, b)| a.0 == b.0).count();
+                if a[..in_step].iter().zip(b.iter()).any(|(a, b)| a.1 != b.1) {
+                    return false;
+                }
+                in_step == a.len() || {
+                    let other = other.lookup();
+                    a[in_step..].iter().all(|(key, value)| other.get(key) == Some(value))
+                }
             }
             _ => false,
         }
@@ -310,6 +327,7 @@ impl std::fmt::Display for Value {
 }
 
 impl From<&str> for Value {
+    #[inline]
     fn from(text: &str) -> Value {
         Value::Str(text.into())
     }

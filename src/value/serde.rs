@@ -56,10 +56,18 @@ impl<'de> Visitor<'de> for AnyValue {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
-        std::iter::from_fn(|| access.next_element::<Value>().transpose()).collect()
+        let mut items = Vec::new();
+        while let Some(item) = access.next_element()? {
+            items.push(item);
+        }
+        Ok(items.into())
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
-        std::iter::from_fn(|| access.next_entry::<Text, Value>().transpose()).collect()
+        let mut entries = Vec::new();
+        while let Some(entry) = access.next_entry::<Text, Value>()? {
+            entries.push(entry);
+        }
+        Ok(Value::from_entries(entries))
     }
 }

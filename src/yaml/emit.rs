@@ -33,11 +33,15 @@ pub struct Emitter<'a> {
 
 impl<'a> Emitter<'a> {
     pub fn new(style: &'a Style, moved: &'a [Moved]) -> Emitter<'a> {
-        Emitter { out: String::new(), style, moved }
+        Emitter { out: String::with_capacity(512), style, moved }
     }
 
     fn pad(&mut self, width: usize) {
-        self.out.extend(std::iter::repeat_n(' ', width));
+        const SPACES: &str = "                                ";
+        for _ in 0..width / SPACES.len() {
+            self.out.push_str(SPACES);
+        }
+        self.out.push_str(&SPACES[..width % SPACES.len()]);
     }
 
     fn block(&mut self, collection: &Value, column: usize) {
@@ -123,7 +127,7 @@ impl<'a> Emitter<'a> {
             && text.contains('\n')
             && !text.starts_with([' ', '\n'])
             && !text.ends_with("\n\n")
-            && text.split('\n').all(|line| !line.ends_with(' ') && !line.contains(json::is_unprintable))
+            && text.split('\n').all(|line| !line.ends_with(' ') && !json::has_unprintable(line))
     }
 
     /// A value on one line, inside a collection of the given form.
@@ -173,13 +177,17 @@ impl<'a> Emitter<'a> {
 
     fn string(&mut self, text: &str, within: Form, preferred: Quoting) {
         let wants_quotes = matches!(preferred, Quoting::Single | Quoting::Double) || self.style.is_cautious;
-        let wants_single = preferred == Quoting::Single || (preferred != Quoting::Double && text.contains('"'));
-        if text.contains(json::is_unprintable) {
+        if json::has_unprintable(text) {
             json::quote(&mut self.out, text, Layout::Compact);
         } else if !wants_quotes && is_safe_unquoted(text, within) {
             self.out.push_str(text);
-        } else if wants_single {
-            self.out.extend(["'", &text.replace('\'', "''"), "'"]);
+        } else if preferred == Quoting::Single || (preferred != Quoting::Double && text.contains('"')) {
+            self.out.push('\'');
+            for piece in text.split_inclusive('\'') {
+                self.out.push_str(piece);
+                self.out.push_str(if piece.ends_with('\'') { "'" } else { "" });
+            }
+            self.out.push('\'');
         } else {
             json::quote(&mut self.out, text, Layout::Compact);
         }
@@ -188,6 +196,9 @@ impl<'a> Emitter<'a> {
 
 /// Whether kubectl, kustomize and other YAML 1.1 readers all take printable text for this very string.
 fn is_safe_unquoted(text: &str, within: Form) -> bool {
+    if text.bytes().next().is_some_and(|first| first == b' ' || scalar::is_indicator(first)) {
+        return false;
+    }
     // Wider than kubectl's numbers: sexagesimals, and integers too large for it.
     let digits = text.trim_start_matches(['+', '-']);
     let is_numeric = |radix: u32, digits: &str| digits.chars().all(|c| c.is_digit(radix) || "_:.".contains(c));
@@ -198,9 +209,8 @@ fn is_safe_unquoted(text: &str, within: Form) -> bool {
         || looks_numeric
         || scalar::starts_like_date(text)
         || matches!(text, "<<" | "=" | "-")
-        || text.starts_with(|c| " ?:,[]{}#&*!|>'\"%@`".contains(c))
         || ["- ", "---", "..."].iter().any(|start| text.starts_with(start))
         || text.ends_with([':', ' '])
-        || text.as_bytes().windows(2).any(|pair| pair == b": " || pair == b" #")
+        || (text.contains(' ') && (text.contains(": ") || text.contains(" #")))
         || (within == Form::Flow && text.contains([',', '[', ']', '{', '}', '?', ':'])))
 }

@@ -27,6 +27,9 @@ pub fn start(text: &str, offset: usize) -> usize {
 
 /// The start of the line after the one that `offset` is in.
 pub fn next(text: &str, offset: usize) -> usize {
+    if text.as_bytes().get(offset) == Some(&b'\n') {
+        return offset + 1;
+    }
     match memchr::memchr2(b'\n', b'\r', &text.as_bytes()[offset..]) {
         Some(at) if text[offset + at..].starts_with("\r\n") => offset + at + 2,
         Some(at) => offset + at + 1,
@@ -39,8 +42,17 @@ pub fn column(text: &str, offset: usize) -> usize {
 }
 
 /// How many spaces the text starts with.
+#[inline]
 pub fn indentation(text: &str) -> usize {
-    text.len() - text.trim_start_matches(' ').len()
+    // A third of a manifest is indentation, so it is taken eight bytes at a time.
+    let (words, rest) = text.as_bytes().as_chunks::<8>();
+    for (position, word) in words.iter().enumerate() {
+        let others = u64::from_le_bytes(*word) ^ u64::from_le_bytes([b' '; 8]);
+        if others != 0 {
+            return position * 8 + others.trailing_zeros() as usize / 8;
+        }
+    }
+    words.len() * 8 + rest.iter().take_while(|byte| **byte == b' ').count()
 }
 
 pub fn has_break(text: &str) -> bool {
@@ -113,5 +125,8 @@ pub fn next_dash(text: &str, mut offset: usize) -> Option<usize> {
 
 /// The offset after the colon that follows a key on its line.
 pub fn after_colon(text: &str, key_end: usize) -> Option<usize> {
+    if text[key_end..].starts_with(':') {
+        return Some(key_end + 1);
+    }
     text[key_end..].trim_start_matches([' ', '\t']).strip_prefix(':').map(|rest| text.len() - rest.len())
 }

@@ -1,7 +1,9 @@
 //! Finds the items of a document's top-level `items`, without reading them, so that each can be read by itself.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use serde_json::value::RawValue;
 
 use super::{Document, Syntax, lines};
@@ -23,7 +25,7 @@ pub fn items(text: &str, syntax: Syntax) -> Option<Items> {
             (spans, frame)
         }
         Syntax::Yaml => {
-            let key = if text.starts_with(KEY) { 0 } else { memchr::memmem::find(text.as_bytes(), b"\nitems:")? + 1 };
+            let key = if text.starts_with(KEY) { 0 } else { KEY_LINE.find(text.as_bytes())? + 1 };
             let spans = block_items(text, key)?;
             let frame = [&text[..key], KEY, " []\n", &text[spans.last()?.end..]].concat();
             (spans, frame)
@@ -37,6 +39,7 @@ pub fn items(text: &str, syntax: Syntax) -> Option<Items> {
 }
 
 const KEY: &str = "items:";
+static KEY_LINE: LazyLock<Finder> = LazyLock::new(|| Finder::new("\nitems:"));
 
 fn json_items(text: &str) -> Option<Vec<Range<usize>>> {
     #[derive(serde::Deserialize)]
@@ -56,7 +59,8 @@ fn json_items(text: &str) -> Option<Vec<Range<usize>>> {
 fn block_items(text: &str, key: usize) -> Option<Vec<Range<usize>>> {
     let mut offset = lines::next(text, key);
     let after_key = text[key + KEY.len()..offset].trim_end();
-    if !after_key.is_empty() && !(after_key.starts_with(' ') && after_key.trim_start().starts_with('#')) {
+    let is_comment = after_key.starts_with(' ') && after_key.trim_start().starts_with('#');
+    if !after_key.is_empty() && !is_comment {
         return None;
     }
     let mut spans: Vec<Range<usize>> = Vec::new();

@@ -4,23 +4,46 @@
 
 use std::borrow::Cow;
 
-use super::lines::indentation;
+use super::lines::{self, indentation, without_break};
+use super::scalar;
 use super::tree::{Builder, Collection, Form, Node, Quoting};
 use crate::value::json;
 
 /// Well below the length at which YAML stops taking a key for one.
 const LONGEST_KEY: usize = 500;
 
+const MAY_END_PLAIN: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0;
+    while byte < 128 {
+        table[byte as usize] = matches!(byte, b'\n' | b'\r' | b':' | b'#' | b',' | b'[' | b']' | b'{' | b'}' | b'?');
+        byte += 1;
+    }
+    table
+};
+
 /// `text` ends in a line break.
 pub fn parse(text: &str) -> Option<Node> {
-    let is_plain_ascii = text.bytes().fold(true, |all, byte| all & (matches!(byte, b' '..=b'~') | (byte == b'\n')));
-    if !is_plain_ascii && text.contains(|character| character != '\n' && json::is_unprintable(character)) {
+    if !has_ordinary_characters(text) {
         return None;
     }
-    let mut scanner = Scanner { text, at: 0, column: None, builder: Builder::default() };
+    let mut scanner = Scanner { text, at: 0, column: None, builder: Builder::new() };
     scanner.skip_to_content();
     scanner.block(scanner.column?)?;
     scanner.column.is_none().then(|| scanner.builder.into_root())
+}
+
+/// Whether all is printable but for line breaks, which are LF or CRLF. A CR thus always ends its line.
+fn has_ordinary_characters(text: &str) -> bool {
+    // Without an early exit, the compiler tests many bytes at once.
+    let is_plain_ascii =
+        text.bytes().fold(true, |all, byte| all & (matches!(byte, b' '..=b'~') | (byte == b'\n') | (byte == b'\r')));
+    if !is_plain_ascii
+        && text.contains(|character| !matches!(character, '\n' | '\r') && json::is_unprintable(character))
+    {
+        return false;
+    }
+    memchr::memchr_iter(b'\r', text.as_bytes()).all(|at| text.as_bytes().get(at + 1) == Some(&b'\n'))
 }
 
 struct Scanner<'a> {
@@ -44,7 +67,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn is_blank(&self, at: usize) -> bool {
-        matches!(self.byte(at), b' ' | b'\n')
+        matches!(self.byte(at), b' ' | b'\n' | b'\r')
     }
 
     fn skip_spaces(&mut self) {
@@ -53,31 +76,30 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn skip_line(&mut self) {
-        self.at = memchr::memchr(b'\n', &self.text.as_bytes()[self.at..]).map_or(self.text.len(), |n| self.at + n + 1);
-    }
-
     /// From the start of a line, past blank lines and comments.
     fn skip_to_content(&mut self) {
         self.column = None;
         while self.at < self.text.len() {
             let line = self.at;
-            self.skip_spaces();
-            if !matches!(self.byte(self.at), b'\n' | b'#') {
+            self.at += indentation(&self.text[line..]);
+            if !matches!(self.byte(self.at), b'\n' | b'\r' | b'#') {
                 self.column = Some(self.at - line);
                 return;
             }
-            self.skip_line();
+            self.at = lines::next(self.text, self.at);
         }
     }
 
     /// Moves on to the next line with content, if this one has no more.
+    #[inline]
     fn end_line(&mut self) -> Option<()> {
         self.skip_spaces();
-        if self.byte(self.at) != b'\n' && !(self.byte(self.at) == b'#' && self.byte(self.at - 1) == b' ') {
-            return None;
+        match self.byte(self.at) {
+            b'\n' => self.at += 1,
+            b'\r' => self.at += 2,
+            b'#' if self.byte(self.at - 1) == b' ' => self.at = lines::next(self.text, self.at),
+            _ => return None,
         }
-        self.skip_line();
         self.skip_to_content();
         Some(())
     }
@@ -151,14 +173,18 @@ impl<'a> Scanner<'a> {
 
     /// Takes a header with at most a `-`, and if it folds, only one paragraph without further indentation.
     fn block_scalar(&mut self, column: usize) -> Option<()> {
-        let (start, (header, body)) = (self.at, self.text[self.at..].split_once('\n')?);
-        let (folds, indent) = (header.starts_with('>'), indentation(body));
+        let start = self.at;
+        let body_start = lines::next(self.text, self.at);
+        let header = without_break(&self.text[start..body_start]);
+        let body = &self.text[body_start..];
+        let folds = header.starts_with('>');
+        let indent = indentation(body);
         if !matches!(&header[1..], "" | "-") || indent <= column {
             return None;
         }
         let is_blank = |line: &str| indentation(line) == line.len();
         let mut lines: Vec<&str> =
-            body.split('\n').take_while(|line| is_blank(line) || indentation(line) >= indent).collect();
+            body.lines().take_while(|line| is_blank(line) || indentation(line) >= indent).collect();
         while lines.pop_if(|line| line.is_empty()).is_some() {}
         let is_simple = |line: &&str| {
             if is_blank(line) { line.is_empty() && !folds } else { !folds || indentation(line) == indent }
@@ -166,7 +192,8 @@ impl<'a> Scanner<'a> {
         if !lines.iter().all(is_simple) {
             return None;
         }
-        self.at += header.len() + lines.iter().map(|line| line.len() + 1).sum::<usize>();
+        let above_last: usize = body.split_inclusive('\n').take(lines.len().checked_sub(1)?).map(str::len).sum();
+        self.at = body_start + above_last + lines.last()?.len();
         for line in &mut lines {
             *line = line.get(indent..).unwrap_or_default();
         }
@@ -179,13 +206,21 @@ impl<'a> Scanner<'a> {
         (self.column <= Some(column)).then(|| self.builder.close(None).ok())?
     }
 
+    #[inline(always)]
     fn key(&mut self, key: &Token) -> Option<()> {
-        (self.is_at_colon() && key.end - key.start < LONGEST_KEY).then(|| self.add(key))??;
+        if !self.is_at_colon() || key.end - key.start >= LONGEST_KEY {
+            return None;
+        }
+        self.add(key)?;
         self.at += 1;
         Some(())
     }
 
+    #[inline(always)]
     fn add(&mut self, token: &Token) -> Option<()> {
+        if token.quoting != Quoting::Plain || scalar::is_ordinary_word(&token.text) {
+            return self.builder.string(token.start..token.end, &token.text, token.quoting);
+        }
         self.builder.scalar(token.start..token.end, &token.text, token.quoting, None, None).ok()
     }
 
@@ -194,7 +229,10 @@ impl<'a> Scanner<'a> {
         let (collection, closer) = match self.byte(self.at) {
             b'[' => (Collection::List, b']'),
             b'{' => (Collection::Map, b'}'),
-            _ => return self.token(within).and_then(|token| self.add(&token)),
+            _ => {
+                let token = self.token(within)?;
+                return self.add(&token);
+            }
         };
         self.builder.open(collection, Form::Flow, self.at, None).ok()?;
         self.at += 1;
@@ -216,24 +254,36 @@ impl<'a> Scanner<'a> {
         self.builder.close(Some(self.at)).ok()
     }
 
+    /// Inlined, as handing a token back through memory costs as much as finding it.
+    #[inline(always)]
     fn token(&mut self, within: Form) -> Option<Token<'a>> {
-        let (start, rest) = (self.at, self.text.get(self.at..)?);
-        let (text, quoting) = match self.byte(start) {
-            quote @ (b'\'' | b'"') => {
-                (self.quoted(quote)?, if quote == b'"' { Quoting::Double } else { Quoting::Single })
-            }
-            b'-' | b'.' if self.is_at_dash() || rest.starts_with("---") || rest.starts_with("...") => return None,
-            first if b"\n?:,[]{}#&*!|>%@`".contains(&first) => return None,
-            _ => (self.plain(within)?.into(), Quoting::Plain),
-        };
-        Some(Token { start, end: self.at, text, quoting })
+        let start = self.at;
+        let first = self.byte(start);
+        if matches!(first, b'\'' | b'"') {
+            let text = self.quoted(first)?;
+            let quoting = if first == b'"' { Quoting::Double } else { Quoting::Single };
+            return Some(Token { start, end: self.at, text, quoting });
+        }
+        if !first.is_ascii_alphanumeric() && !self.may_start_plain() {
+            return None;
+        }
+        let text = self.plain(within)?.into();
+        Some(Token { start, end: self.at, text, quoting: Quoting::Plain })
     }
 
+    fn may_start_plain(&self) -> bool {
+        let is_marker = self.text.get(self.at..).is_some_and(|rest| rest.starts_with("---") || rest.starts_with("..."));
+        !(is_marker || self.is_at_dash() || self.is_blank(self.at) || scalar::is_indicator(self.byte(self.at)))
+    }
+
+    #[inline(always)]
     fn plain(&mut self, within: Form) -> Option<&'a str> {
-        let (start, mut at) = (self.at, self.at);
+        let start = self.at;
+        let mut at = self.at;
         loop {
+            at += self.text.as_bytes()[at..].iter().position(|byte| MAY_END_PLAIN[usize::from(*byte)])?;
             match (self.byte(at), within) {
-                (b'\n', _) | (b',' | b']' | b'}', Form::Flow) => break,
+                (b'\n' | b'\r', _) | (b',' | b']' | b'}', Form::Flow) => break,
                 (b':', _) if self.is_blank(at + 1) => break,
                 (b'#', _) if self.byte(at - 1) == b' ' => break,
                 (b':', Form::Flow) if !self.byte(at + 1).is_ascii_alphanumeric() && self.byte(at + 1) != b'/' => {
@@ -243,13 +293,17 @@ impl<'a> Scanner<'a> {
                 _ => at += 1,
             }
         }
-        let text = self.text[start..at].trim_end_matches(' ');
-        self.at = start + text.len();
-        Some(text)
+        while at > start && self.byte(at - 1) == b' ' {
+            at -= 1;
+        }
+        self.at = at;
+        self.text.get(start..at)
     }
 
+    #[inline(never)]
     fn quoted(&mut self, quote: u8) -> Option<Cow<'a, str>> {
-        let (mut text, mut from) = (Cow::Borrowed(""), self.at + 1);
+        let mut text = Cow::Borrowed("");
+        let mut from = self.at + 1;
         loop {
             let escape = if quote == b'"' { b'\\' } else { quote };
             let stop = from + memchr::memchr3(quote, escape, b'\n', self.text.as_bytes().get(from..)?)?;

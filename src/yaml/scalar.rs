@@ -13,6 +13,42 @@ pub enum Scalar {
 const CORE_TAG: &str = "tag:yaml.org,2002:";
 pub const MERGE_TAG: &str = "tag:yaml.org,2002:merge";
 
+/// Whether a plain scalar cannot safely start with this.
+pub fn is_indicator(byte: u8) -> bool {
+    matches!(
+        byte,
+        b'?' | b':'
+            | b','
+            | b'['
+            | b']'
+            | b'{'
+            | b'}'
+            | b'#'
+            | b'&'
+            | b'*'
+            | b'!'
+            | b'|'
+            | b'>'
+            | b'\''
+            | b'"'
+            | b'%'
+            | b'@'
+            | b'`'
+    )
+}
+
+/// Whether plain text is a string by its looks alone, as most is. The longest word with a meaning is `false`.
+#[inline]
+pub fn is_ordinary_word(text: &str) -> bool {
+    match text.as_bytes() {
+        [b'y' | b'Y' | b'n' | b'N' | b'o' | b'O' | b't' | b'T' | b'f' | b'F', ..] if text.len() <= 5 => {
+            matches!(text, "name" | "type")
+        }
+        [first, ..] => first.is_ascii_alphabetic() || *first == b'/',
+        [] => false,
+    }
+}
+
 /// What unquoted, untagged text means, if it is not a string.
 pub fn resolve_plain(text: &str) -> Option<Scalar> {
     Some(match text {
@@ -25,6 +61,7 @@ pub fn resolve_plain(text: &str) -> Option<Scalar> {
         "-.inf" | "-.Inf" | "-.INF" => Scalar::Float(f64::NEG_INFINITY),
         ".nan" | ".NaN" | ".NAN" => Scalar::Float(f64::NAN),
         _ => match text.as_bytes()[0] {
+            b'0'..=b'9' | b'+' | b'-' if !text.contains('_') => integer(text).or_else(|| float(text))?,
             b'0'..=b'9' | b'+' | b'-' => {
                 let digits: Text = text.split('_').collect();
                 integer(&digits).or_else(|| float(&digits))?

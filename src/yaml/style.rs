@@ -95,8 +95,8 @@ impl Found {
         for [key, value] in node.pairs() {
             let from_key = |offset: usize| lines::column(text, offset).checked_sub(lines::column(text, key.span.start));
             match (&value.shape, value.children().first()) {
-                (Shape::Map(Form::Block, _), Some(first)) => {
-                    self.indent = self.indent.or(from_key(first.span.start).filter(|indent| *indent > 0));
+                (Shape::Map(Form::Block, _), Some(first)) if self.indent.is_none() => {
+                    self.indent = from_key(first.span.start).filter(|indent| *indent > 0);
                 }
                 (Shape::List(Form::Block, _), Some(first)) => {
                     let Some(dash) = lines::next_dash(text, value.span.start) else { continue };
@@ -107,7 +107,7 @@ impl Found {
                 _ => {}
             }
         }
-        for child in node.children() {
+        for child in node.children().iter().filter(|child| !child.children().is_empty()) {
             self.search(text, child);
         }
     }

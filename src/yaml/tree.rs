@@ -131,6 +131,12 @@ pub(super) struct Builder {
 }
 
 impl Builder {
+    /// With room for what an ordinary document has open at once.
+    pub fn new() -> Builder {
+        Builder { finished: Vec::with_capacity(64), open: Vec::with_capacity(16), ..Builder::default() }
+    }
+
+    #[inline]
     fn expects_key(&self) -> bool {
         self.open.last().is_some_and(|open| {
             open.collection == Collection::Map && (self.finished.len() - open.first_child).is_multiple_of(2)
@@ -142,18 +148,33 @@ impl Builder {
         self.finished.last().map_or(0, |node| node.span.end)
     }
 
+    #[inline]
     fn grow(&mut self, weight: usize, height: usize, offset: usize) -> Result<(), Error> {
         self.weight += weight;
-        if self.weight > limits::DOCUMENT_NODES {
-            return Err(Error::limit(offset, format!("this document has more than {} nodes", limits::DOCUMENT_NODES)));
-        }
-        if self.open.len() + height > limits::NESTING {
-            return Err(Error::limit(offset, format!("this is nested more than {} levels deep", limits::NESTING)));
+        if self.weight > limits::DOCUMENT_NODES || self.open.len() + height > limits::NESTING {
+            return Err(self.past_limit(offset));
         }
         if let Some(parent) = self.open.last_mut() {
             parent.height = parent.height.max(height + 1);
         }
         Ok(())
+    }
+
+    #[cold]
+    fn past_limit(&self, offset: usize) -> Error {
+        if self.weight > limits::DOCUMENT_NODES {
+            return Error::limit(offset, format!("this document has more than {} nodes", limits::DOCUMENT_NODES));
+        }
+        Error::limit(offset, format!("this is nested more than {} levels deep", limits::NESTING))
+    }
+
+    /// What [`scalar`](Self::scalar) does for text that is known to be a string, and has no anchor.
+    #[inline(always)]
+    pub fn string(&mut self, span: Range<usize>, text: &str, quoting: Quoting) -> Option<()> {
+        self.weight += 1 + text.len() / BYTES_PER_NODE;
+        let shape = Shape::Scalar(quoting);
+        self.finished.push(Node { span, value: text.into(), shape, has_anchor: false, has_alias: false });
+        (self.weight <= limits::DOCUMENT_NODES).then_some(())
     }
 
     pub fn scalar(
@@ -191,15 +212,19 @@ impl Builder {
         Ok(())
     }
 
+    #[inline]
     fn finish(&mut self, node: Node, anchor: Option<String>, weight: usize, height: usize) {
         if let Some(name) = anchor {
-            // An anchor of the same name inside this node is the later one.
-            if self.anchors.get(&name).is_none_or(|inner| inner.start < node.span.start) {
-                self.anchors
-                    .insert(name, Anchored { value: node.value.clone(), start: node.span.start, weight, height });
-            }
+            self.define(name, Anchored { value: node.value.clone(), start: node.span.start, weight, height });
         }
         self.finished.push(node);
+    }
+
+    fn define(&mut self, name: String, anchored: Anchored) {
+        // An anchor of the same name inside this node is the later one.
+        if self.anchors.get(&name).is_none_or(|inner| inner.start < anchored.start) {
+            self.anchors.insert(name, anchored);
+        }
     }
 
     pub fn alias(&mut self, span: Range<usize>, name: &str) -> Result<(), Error> {
@@ -220,6 +245,7 @@ impl Builder {
         self.leaf(span, Scalar::Exact(value), Shape::Alias(start), None)
     }
 
+    #[inline]
     pub fn open(
         &mut self,
         collection: Collection,
@@ -245,7 +271,7 @@ impl Builder {
         let Some(open) = self.open.pop() else { return Ok(()) };
         let children = self.finished.split_off(open.first_child);
         let end = bracket_end.or(children.last().map(|child| child.span.end)).unwrap_or(open.start);
-        let has_alias = children.iter().any(|child| child.has_alias);
+        let has_alias = self.aliased_weight > 0 && children.iter().any(|child| child.has_alias);
         let (value, shape) = match open.collection {
             Collection::List => (children.iter().map(|c| c.value.clone()).collect(), Shape::List(open.form, children)),
             Collection::Map => (resolve_map(&children)?, Shape::Map(open.form, children)),
@@ -271,8 +297,10 @@ impl Builder {
 fn resolve_map(children: &[Node]) -> Result<Value, Error> {
     let mut entries: Vec<Entry> = Vec::with_capacity(children.len() / 2);
     for [key, value] in children.as_chunks().0 {
-        if key.shape != Shape::MergeKey {
-            entries.push((key.value.str().into(), value.value.clone()));
+        if let Value::Str(name) = &key.value
+            && !matches!(key.shape, Shape::MergeKey)
+        {
+            entries.push((name.clone(), value.value.clone()));
             continue;
         }
         for source in merged(value).iter().rev() {

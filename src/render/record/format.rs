@@ -1,5 +1,7 @@
 //! The record as JSON. Every format that was ever released must stay readable.
 
+use std::cell::RefCell;
+
 use sha2::{Digest as _, Sha256};
 
 use super::credit::{self, Credits};
@@ -8,6 +10,7 @@ use super::op::Op;
 use super::{Layer, json_ops, notation};
 use crate::kube::names;
 use crate::render::{DEFAULT_OWNER, PolicyName};
+use crate::value::json::{self, Layout};
 use crate::value::{Entry, Text, Value, object};
 use crate::yaml::spelling_diff::Hunk;
 
@@ -24,8 +27,22 @@ pub enum Error {
     Newer(i64),
 }
 
+/// Most workloads of a run get the same record, so each thread keeps its last result, with the text that it is for.
+type Last<T> = RefCell<Option<(String, T)>>;
+thread_local! {
+    static LAST_SUM: Last<String> = const { RefCell::new(None) };
+    static LAST_READ: Last<Vec<Layer>> = const { RefCell::new(None) };
+}
+
 fn checksum(layers: &Value) -> String {
-    names::hex(&Sha256::digest(layers.to_string())[..4])
+    checksum_of_json(&json::to_string(layers, Layout::Compact))
+}
+
+fn checksum_of_json(text: &str) -> String {
+    LAST_SUM.with_borrow_mut(|last| match last {
+        Some((known, sum)) if known == text => sum.clone(),
+        _ => last.insert((text.into(), names::hex(&Sha256::digest(text)[..4]))).1.clone(),
+    })
 }
 
 /// In format 1, unless a layer has what only format 2 holds.
@@ -43,10 +60,18 @@ pub fn write<'a>(layers: impl Iterator<Item = &'a Layer> + Clone) -> String {
 }
 
 pub fn seal(layers: Value) -> String {
-    object! { "v" => 1, "layers" => layers.clone(), "sum" => checksum(&layers) }.to_string()
+    let layers = json::to_string(&layers, Layout::Compact);
+    [r#"{"v":1,"layers":"#, &layers, r#","sum":""#, &checksum_of_json(&layers), r#""}"#].concat()
 }
 
 pub fn read(text: &str) -> Result<Vec<Layer>, Error> {
+    LAST_READ.with_borrow_mut(|last| match last {
+        Some((known, layers)) if known == text => Ok(layers.clone()),
+        _ => Ok(last.insert((text.into(), read_afresh(text)?)).1.clone()),
+    })
+}
+
+fn read_afresh(text: &str) -> Result<Vec<Layer>, Error> {
     let record = Value::from_json(text).map_err(|_| Error::Damaged)?;
     let layers = match record["v"].int() {
         Some(1) if record["sum"].str() != checksum(&record["layers"]) => return Err(Error::Edited),

@@ -1,8 +1,6 @@
 //! Which members of a collection stay, go and come.
 
-use std::collections::HashMap;
-
-use crate::value::Value;
+use crate::value::{Entry, Value};
 use crate::yaml::tree::{self, Node, Shape};
 
 pub struct Member<'a> {
@@ -66,27 +64,42 @@ fn align_list<'a>(items: &'a [Node], wanted: &'a [Value]) -> Alignment<'a> {
 
 fn align_map<'a>(node: &'a Node, wanted: &'a Value) -> Option<Alignment<'a>> {
     let pairs = node.pairs();
+    // Most mappings on the way to a change keep their keys.
+    let is_same_key =
+        |([key, _], (name, _)): (&[Node; 2], &Entry)| key.shape != Shape::MergeKey && key.value.str() == name;
+    if pairs.len() == wanted.entries().len() && pairs.iter().zip(wanted.entries()).all(is_same_key) {
+        let member = |([key, node], (_, wanted)): (&'a [Node; 2], &'a Entry)| Member {
+            key: Some(key),
+            node,
+            wanted: Some(wanted),
+        };
+        return Some(Alignment {
+            members: pairs.iter().zip(wanted.entries()).map(member).collect(),
+            additions: Vec::new(),
+        });
+    }
     let present = node.value.lookup();
     let lookup = wanted.lookup();
-    // The member that gives each key its value: the last to write it, `<<` included.
-    let mut source: HashMap<&str, usize> = HashMap::with_capacity(pairs.len());
+    // For each present key, the member that gives it its value: the last to write it, or none if that is `<<`.
+    let mut sources: Vec<Option<usize>> = vec![None; node.value.entries().len()];
     let mut has_merge = false;
     for (position, [key, value]) in pairs.iter().enumerate() {
         if key.shape != Shape::MergeKey {
-            source.insert(key.value.str(), position);
+            sources[present.position(key.value.str())?] = Some(position);
             continue;
         }
         has_merge = true;
         for (name, _) in tree::merged(value).iter().flat_map(|merged| merged.value.entries()) {
             lookup.get(name)?;
-            source.remove(name.as_str());
+            sources[present.position(name)?] = None;
         }
     }
+    let source = |name: &str| sources[present.position(name)?];
     let member = |(position, [key, node]): (usize, &'a [Node; 2])| {
         let name = key.value.str();
         let wanted = match lookup.get(name) {
             _ if key.shape == Shape::MergeKey => Some(&node.value),
-            Some(_) if source.get(name) != Some(&position) => Some(&node.value),
+            Some(_) if source(name) != Some(position) => Some(&node.value),
             wanted => wanted,
         };
         Member { key: Some(key), node, wanted }
@@ -97,7 +110,7 @@ fn align_map<'a>(node: &'a Node, wanted: &'a Value) -> Option<Alignment<'a>> {
     // Only a key after `<<` overrides it.
     let mut gap = if has_merge { pairs.len() } else { 0 };
     for (key, value) in wanted.entries() {
-        match source.get(key.as_str()) {
+        match source(key) {
             Some(position) => gap = gap.max(position + 1),
             None if present.get(key) == Some(value) => {}
             None => additions.push(Addition { gap, key: Some(key), value }),

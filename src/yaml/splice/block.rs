@@ -16,20 +16,21 @@ pub struct Row {
 
 /// Nothing for a mapping with explicit `?` keys.
 pub fn rows(text: &str, node: &Node) -> Option<Vec<Row>> {
+    let mut rows = Vec::with_capacity(node.children().len());
     if node.value.is_map() {
-        let row = |[key, value]: &[Node; 2]| {
+        for [key, value] in node.pairs() {
             let indicator_end = lines::after_colon(text, key.span.end)?;
-            Some(Row { start: key.span.start, indicator_end, end: value.span.end.max(indicator_end) })
-        };
-        return node.pairs().iter().map(row).collect();
+            rows.push(Row { start: key.span.start, indicator_end, end: value.span.end.max(indicator_end) });
+        }
+        return Some(rows);
     }
     let mut end = node.span.start;
-    let row = |item: &Node| {
+    for item in node.children() {
         let start = lines::next_dash(text, end)?;
         end = item.span.end.max(start + 1);
-        Some(Row { start, indicator_end: start + 1, end })
-    };
-    node.children().iter().map(row).collect()
+        rows.push(Row { start, indicator_end: start + 1, end });
+    }
+    Some(rows)
 }
 
 impl<'a> Splicer<'a> {
@@ -49,7 +50,7 @@ impl<'a> Splicer<'a> {
         }
         if shares_line {
             self.edit(first..rows[first_kept].start, String::new());
-        } else {
+        } else if !alignment.added_at(0).is_empty() {
             let line = lines::before_leading_comments(text, first - column, column);
             self.add_rows(line, alignment.added_at(0), column);
         }
@@ -59,7 +60,9 @@ impl<'a> Splicer<'a> {
             let mut after = lines::next(text, row.end);
             match (member.wanted, member.key) {
                 (Some(wanted), Some(key)) => {
-                    self.node(key, &key.value, Slot::Flow { margin: None });
+                    if key.has_alias {
+                        self.node(key, &key.value, Slot::Flow { margin: None });
+                    }
                     self.node(member.node, wanted, Slot::Key { column, indicator_end });
                 }
                 (Some(wanted), None) => self.node(member.node, wanted, Slot::Dash { column, indicator_end }),
@@ -79,8 +82,8 @@ impl<'a> Splicer<'a> {
                 }
             }
             let gaps = if position + 1 == first_gap { 0 } else { (position + 1).max(first_gap) }..=position + 1;
-            for gap in gaps {
-                self.add_rows(lines::past_inner_comments(text, after, column), alignment.added_at(gap), column);
+            for additions in gaps.map(|gap| alignment.added_at(gap)).filter(|additions| !additions.is_empty()) {
+                self.add_rows(lines::past_inner_comments(text, after, column), additions, column);
             }
         }
         Some(())
