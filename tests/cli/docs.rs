@@ -104,12 +104,22 @@ fn every_pipe_into_podgraft_names_stdin() {
 
 #[test]
 fn the_readmes_picture_is_what_the_terminal_shows() {
-    let command = "podgraft plan --from deployed.yaml --color always";
-    let prepare =
-        "podgraft inject --standalone >deployed.yaml && sed s/v1.31.0/v1.32.0/ mesh.yaml >new && mv new mesh.yaml";
-    let report =
-        Sandbox::with_examples().shell(&format!("cd examples/canary && {prepare} && {command} --standalone")).ok();
-    let picture = anstyle_svg::Term::new().render_svg(&report);
+    let sandbox = Sandbox::with_examples();
+    let edit = |file: &str, from: &str, to: &str| {
+        let path = format!("examples/canary/{file}");
+        sandbox.write(&path, sandbox.read(&path).replace(from, to));
+    };
+    let run = |command: &str| sandbox.shell(&format!("cd examples/canary && podgraft {command}")).ok();
+    edit("apps/web.yaml", "replicas: 2", "replicas: 20");
+    edit("apps/cart.yaml", "replicas: 2", "replicas: 8");
+    edit("mesh.yaml", "v1.31.0", "v1.31.0\n      resources: {requests: {cpu: 50m, memory: 64Mi}}");
+    run("inject >deployed.yaml");
+    edit("mesh.yaml", "v1.31.0", "v1.32.0");
+    edit("mesh.yaml", "64Mi", "96Mi");
+    let report = run("plan --from deployed.yaml --color always");
+
+    let terminal = anstyle_svg::Term::new().palette(anstyle_svg::WIN10_CONSOLE);
+    let picture = terminal.fg_color(anstyle::AnsiColor::BrightWhite.into()).render_svg(report.trim_end());
     let path = format!("{ROOT}/docs/plan.svg");
     if std::env::var_os("PODGRAFT_BLESS").is_some() {
         fs::write(&path, &picture).unwrap();

@@ -261,9 +261,11 @@ fn pre_commit_renders_whenever_a_policy_changes_or_goes() {
             config.replace(&format!("podgraft-{hook}"), &format!("podgraft-{hook}{suffix}"))
         });
         sandbox.write(&format!("{repository}/.pre-commit-config.yaml"), config);
+        // An optimised build would take many minutes, and show no more.
+        let profile = "CARGO_PROFILE_RELEASE_OPT_LEVEL=0 CARGO_PROFILE_RELEASE_LTO=off";
         let run = |script: &str| {
             sandbox.shell(&format!(
-                "export PRE_COMMIT_HOME=$PWD/cache CARGO_TARGET_DIR='{ROOT}/target/installs'; cd {repository}; {script}"
+                "export {profile} PRE_COMMIT_HOME=$PWD/cache CARGO_TARGET_DIR='{ROOT}/target/installs'; cd {repository}; {script}"
             ))
         };
         run("git init -q; pre-commit install").ok();
