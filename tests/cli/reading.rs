@@ -75,3 +75,13 @@ fn help_shows_only_the_flags_that_matter_and_the_others_are_accepted() {
     );
     assert_eq!(sandbox.run("uninject web.yaml --seed 1 --mark").clean(), WEB);
 }
+
+#[test]
+fn a_pipe_of_several_mebibytes_arrives_whole() {
+    let lines: String = (0..300_000).map(|number| format!("# {number}\n")).collect();
+    let text = format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: large}}\n{lines}");
+    // The second ends where a block does.
+    for length in [text.len(), 2 << 20] {
+        assert!(pipe("uninject", &text[..length]).ok() == text[..length]);
+    }
+}

@@ -63,25 +63,47 @@ impl Reader {
     /// Stops early at bytes that cannot be text, so that an endless device is refused at once.
     fn read_within_limit(&self, mut input: impl Read, expected: usize) -> io::Result<Vec<u8>> {
         let allowed = limits::INPUT_BYTES.saturating_sub(self.bytes_read.load(Relaxed));
-        let mut bytes = Vec::new();
-        if expected <= allowed {
-            bytes.try_reserve_exact(expected)?;
+        if expected > allowed {
+            return Err(io::ErrorKind::FileTooLarge.into());
         }
-        while expected <= allowed && bytes.len() <= allowed {
-            let start = bytes.len();
-            if start == bytes.capacity() && start > expected {
-                bytes.try_reserve_exact((start / 4).max(BLOCK_BYTES))?;
+        // What comes beyond the expected size is kept in blocks. One growing buffer would be copied again and again.
+        let mut full_blocks: Vec<Vec<u8>> = Vec::new();
+        let mut block = buffer(expected)?;
+        let mut total = 0;
+        loop {
+            let start = block.len();
+            let count = input.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut block)?;
+            total += count;
+            if total > allowed {
+                return Err(io::ErrorKind::FileTooLarge.into());
             }
-            let count = input.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut bytes)?;
             // UTF-16 text has zero bytes, but never four in a row.
-            let nul: &[u8] = if matches!(bytes.first(), Some(0xfe | 0xff)) { &[0; 4] } else { &[0] };
-            if (count < BLOCK_BYTES || memchr::memmem::find(&bytes[start..], nul).is_some()) && bytes.len() <= allowed {
-                self.bytes_read.fetch_add(bytes.len(), Relaxed);
-                return Ok(bytes);
+            let is_utf16 = matches!(full_blocks.first().unwrap_or(&block).first(), Some(0xfe | 0xff));
+            let nul: &[u8] = if is_utf16 { &[0; 4] } else { &[0] };
+            if count < BLOCK_BYTES || memchr::memmem::find(&block[start..], nul).is_some() {
+                break;
+            }
+            if total > expected {
+                full_blocks.push(std::mem::replace(&mut block, buffer(BLOCK_BYTES)?));
             }
         }
-        Err(io::ErrorKind::FileTooLarge.into())
+        self.bytes_read.fetch_add(total, Relaxed);
+        if full_blocks.is_empty() {
+            return Ok(block);
+        }
+        let mut bytes = buffer(total)?;
+        for part in full_blocks.into_iter().chain([block]) {
+            bytes.extend(part);
+        }
+        Ok(bytes)
     }
+}
+
+/// Lack of memory is an error here, where `Vec::with_capacity` would abort.
+fn buffer(capacity: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(capacity)?;
+    Ok(bytes)
 }
 
 fn used_twice() -> Diagnostic {
