@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Request;
 use crate::diagnostic::{self, Code, Diagnostic, Findings, nearest, some_of};
 use crate::kube::pod::{self, CONTAINER_LISTS};
-use crate::manifest::Object;
+use crate::manifest::{Object, Template};
 use crate::render::{self, Engine};
 use crate::rewrite;
 use crate::value::{Path, Text, Value};
@@ -68,20 +68,16 @@ fn inspect(object: &Object, request: &Request, engine: &Engine, findings: &mut F
         container_names: Vec::new(),
     };
     for template in source.templates(&request.options.kinds) {
-        let spec = &template.value["spec"];
-        let copy = CONTAINER_LISTS.into_iter().find_map(|list| copy_in(spec, list, request.container, &template.path));
+        let copy = CONTAINER_LISTS.into_iter().find_map(|list| copy_in(&template, list, request.container));
         workload.labels.push((pod::labels(template.value).clone(), copy.is_some()));
         workload.copies.extend(copy);
-        workload.container_names.extend(all_containers(spec).map(|container| container.name().into()));
+        workload.container_names.extend(pod::all_containers(template.value).map(|container| container.name().into()));
     }
     Some(workload)
 }
 
-fn all_containers(spec: &Value) -> impl Iterator<Item = &Value> {
-    CONTAINER_LISTS.iter().flat_map(|list| spec[list].items())
-}
-
-fn copy_in(spec: &Value, list: &'static str, name: &str, template: &Path) -> Option<Pasted> {
+fn copy_in(template: &Template, list: &'static str, name: &str) -> Option<Pasted> {
+    let spec = &template.value["spec"];
     let containers = spec[list].items();
     let position = containers.iter().position(|container| container.name() == name)?;
     let uses = |container: &Value, volume: &Value| {
@@ -89,10 +85,11 @@ fn copy_in(spec: &Value, list: &'static str, name: &str, template: &Path) -> Opt
     };
     let mut volumes = Vec::new();
     for volume in spec["volumes"].items().iter().filter(|volume| uses(&containers[position], volume)) {
-        volumes.push((volume.clone(), all_containers(spec).filter(|container| uses(container, volume)).count() == 1));
+        let users = pod::all_containers(template.value).filter(|container| uses(container, volume));
+        volumes.push((volume.clone(), users.count() == 1));
     }
     Some(Pasted {
-        template: template.clone(),
+        template: template.path.clone(),
         list,
         container: containers[position].clone(),
         is_first: position == 0,

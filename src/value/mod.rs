@@ -292,8 +292,11 @@ impl PartialEq for Value {
             (Value::Str(a), Value::Str(b)) => a == b,
             (Value::List(a), Value::List(b)) => Arc::ptr_eq(a, b) || a == b,
             (Value::Map(a), Value::Map(b)) => {
-                if Arc::ptr_eq(a, b) || a.len() != b.len() {
-                    return a.len() == b.len();
+                if Arc::ptr_eq(a, b) {
+                    return true;
+                }
+                if a.len() != b.len() {
+                    return false;
                 }
                 // Keys mostly stand in the same order, which spares looking them up.
                 let in_step = a.iter().zip(b.iter()).take_while(|(a, b)| a.0 == b.0).count();
