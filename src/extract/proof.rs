@@ -8,6 +8,7 @@ use crate::diagnostic::{self, Code, Diagnostic, Findings, some_of};
 use crate::kube::pod::CONTAINER_LISTS;
 use crate::manifest::Source;
 use crate::render::{Engine, Role, record};
+use crate::sidecarset::IS_INJECTED;
 use crate::value::{Path, Value, differences, object};
 
 /// For each workload, where its templates would differ in ways that lose nothing. `None` if anything is lost.
@@ -64,7 +65,7 @@ fn essence(template: &Value) -> Value {
     spec.each_mut("volumes").sort_by(|a, b| a.name().cmp(b.name()));
     for list in CONTAINER_LISTS {
         for container in spec.each_mut(list).iter_mut().filter(|container| container.get("env").is_some()) {
-            container.at("env").items_mut().retain(|variable| variable.name() != "IS_INJECTED");
+            container.at("env").items_mut().retain(|variable| variable.name() != IS_INJECTED);
             if container["env"].items().is_empty() {
                 container.remove("env");
             }

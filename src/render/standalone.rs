@@ -6,11 +6,11 @@ use crate::decoration::stamp;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::kube::pod;
 use crate::kube::validate::JUDGED_WITHOUT_POD;
+use crate::sidecarset::IS_INJECTED;
 use crate::sidecarset::annotations::{HASH, HASH_WITHOUT_IMAGE, INJECTED_LIST, WORKING_TWINS};
 use crate::value::Value;
 
 const DEFAULT_CONTAINER: &str = "kubectl.kubernetes.io/default-container";
-const IS_INJECTED: &str = "IS_INJECTED";
 
 /// Whether a finding about a policy says only what upstream would do. Any real harm shows in the injected Pod.
 pub(super) fn is_about_upstreams_admission(finding: &Diagnostic) -> bool {

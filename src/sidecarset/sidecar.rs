@@ -7,7 +7,7 @@ use super::resources::ResourcesPolicy;
 use crate::kube::{Dialect, KruiseFeature, image, names, pod};
 use crate::value::{Text, Value, object};
 
-const IS_INJECTED: &str = "IS_INJECTED";
+pub const IS_INJECTED: &str = "IS_INJECTED";
 const KRUISE_FIELDS: [&str; 6] = [
     "podInjectPolicy",
     "upgradeStrategy",
