@@ -5,8 +5,6 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::config::Host;
 use super::files::{Inputs, Repository, STDIN, Walk, failure, tidy};
 use super::kustomize::Build;
@@ -15,6 +13,7 @@ use super::oversights;
 use super::session::{Session, Stop};
 use super::settings::Input;
 use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::parallel;
 use crate::policy::{Policies, Role};
 
 /// What the input is if neither flags nor settings name any.
@@ -141,9 +140,9 @@ impl Session<'_> {
             }
         }
         let builds =
-            distinct.par_iter().map(|directory| Build::run(directory, &self.settings.kustomize_args, &self.files));
+            parallel::map(&distinct, |directory| Build::run(directory, &self.settings.kustomize_args, &self.files));
         let mut deployments = Vec::new();
-        for built in builds.collect::<Vec<_>>() {
+        for built in builds {
             if let Ok((build, source)) = self.check(built.map_err(Diagnostic::from)) {
                 deployments.push(Inputs::of_build(build, source));
             }

@@ -5,8 +5,6 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use rayon::prelude::*;
-
 use crate::cluster::namespaced::generated_stem;
 use crate::diagnostic::Findings;
 use crate::inject::{self, Engine, OVERRIDE_ANNOTATION};
@@ -14,6 +12,7 @@ use crate::kube::pod;
 use crate::manifest::{Id, Object};
 use crate::options::{Options, Purpose};
 use crate::ordering::Ordering;
+use crate::parallel;
 use crate::policy::{Bookkeeping, CountPartitions, FieldPart, Mention, Policies, Renames};
 use crate::record::Record;
 use crate::value::{Path, Step, Text, Value, object};
@@ -54,7 +53,7 @@ pub fn additions(
         mentions.retain(may_refer);
         mentions
     };
-    workloads.par_iter().map(of_workload).collect()
+    parallel::map(workloads, of_workload)
 }
 
 fn added(before: &Value, after: &Value, is_wanted: &dyn Fn(&str) -> bool) -> BTreeSet<Mention> {
@@ -185,5 +184,5 @@ pub fn renames_shown(
         renames.images.retain(|old, new| new.as_ref() != Some(old));
         (!renames.names.is_empty() || !renames.images.is_empty()).then(|| (workload.id.clone(), renames))
     };
-    rendered.into_par_iter().filter_map(of_workload).collect()
+    parallel::map(rendered, of_workload).into_iter().flatten().collect()
 }

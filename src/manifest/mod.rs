@@ -17,6 +17,6 @@ pub use locate::{Located, Place, subject_in_string};
 pub use object::{Id, LOCAL_CONFIG, Object, Placement, Reach};
 pub use operators::CustomKind;
 pub use path_pattern::PathPattern;
-pub use source::{Parsed, Source};
+pub use source::{Parsed, Source, all_chunks};
 pub use template::{OPT_OUT, Template, copy_podgraft_marks, opts_out};
 pub use unreadable::lfs_pointer_size;

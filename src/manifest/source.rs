@@ -28,6 +28,11 @@ pub struct Parsed<'a> {
     pub root: Path,
 }
 
+/// Each chunk of each source, in order.
+pub fn all_chunks(sources: &[Source]) -> Vec<(&Source, &Chunk)> {
+    sources.iter().flat_map(|source| source.chunks.iter().map(move |chunk| (source, chunk))).collect()
+}
+
 impl Source {
     pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Source, Diagnostic> {
         let (text, encoding) = yaml::decode(bytes).map_err(|fault| {

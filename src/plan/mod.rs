@@ -11,8 +11,6 @@ mod state;
 mod warnings;
 mod workloads;
 
-use rayon::prelude::*;
-
 pub use output::report;
 pub use output::types::{Model, UpdatePlan, Warning};
 pub use state::before_after::Request;
@@ -22,6 +20,7 @@ use crate::cluster::pod::Pod;
 use crate::diagnostic::{self, Findings, some_of};
 use crate::inject::Engine;
 use crate::options::Options;
+use crate::parallel;
 use crate::policy::CountPartitions;
 use output::outcome::Outcome;
 use output::types::Summary;
@@ -77,10 +76,11 @@ fn in_model(model: Model, request: &Request, pods: Vec<Pod>, findings: &mut Find
         policies::decoration::plan(&state, &budgets, &desired.policies, &mut outcome);
         policies::sidecarset::plan(&state, &budgets, &desired.policies, &mut outcome);
     }
-    let planned = state.workloads.par_iter().map(|(_, workload)| workloads::plan(&state, &budgets, &quotas, workload));
+    let planned =
+        parallel::map(state.workloads.values(), |workload| workloads::plan(&state, &budgets, &quotas, workload));
     let mut assumptions = state.assumptions();
     let mut replaced = Vec::new();
-    for (workload, planned) in state.workloads.values().zip(planned.collect::<Vec<Outcome>>()) {
+    for (workload, planned) in state.workloads.values().zip(planned) {
         let lacks_history =
             workload.old.as_ref().is_some_and(|old| old.is_from_cluster() && !state::apply::has_history(&old.value));
         if lacks_history && workload.manifest.is_some() && !planned.rollouts.is_empty() {

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, LazyLock};
 
-use rayon::prelude::*;
 use regex::Regex;
 
 use super::{PolicyId, PolicyKind, PolicyName, Renames, lint};
@@ -13,8 +12,9 @@ use crate::decoration::{self, Decoration};
 use crate::diagnostic::Tag;
 use crate::diagnostic::{self, Code, Diagnostic, Findings, Subject};
 use crate::kube::pod;
-use crate::manifest::{Id, Object, Source};
+use crate::manifest::{Chunk, Id, Object, Source, all_chunks};
 use crate::options::Options;
+use crate::parallel;
 use crate::sidecarset::block::values::{GivenValue, ValueSource};
 use crate::sidecarset::conflict_index::ConflictIndex;
 use crate::sidecarset::{self, History, SidecarSet, Whitelist};
@@ -79,22 +79,23 @@ pub struct Policies {
 
 impl Policies {
     pub fn gather(&mut self, sources: &[Source], role: Role, options: &Options, findings: &mut Findings) {
-        let chunks: Vec<_> =
-            sources.iter().flat_map(|source| source.chunks.iter().map(move |chunk| (source, chunk))).collect();
-        let wanted =
-            chunks.into_par_iter().filter(|(source, chunk)| role != Role::Input || may_be_wanted(source.text(chunk)));
         let is_wanted = |object: &Object| {
             role != Role::Input || Policies::has_use_for(object) || NamespacedObjects::has_use_for(object)
         };
-        let read = wanted.map(|(source, chunk)| Ok(source.objects(chunk)?.into_iter().filter(is_wanted).collect()));
-        for objects in read.collect::<Vec<Result<Vec<Object>, Diagnostic>>>() {
+        let read = |(source, chunk): (&Source, &Chunk)| -> Result<Vec<Object>, Box<Diagnostic>> {
+            if role == Role::Input && !may_be_wanted(source.text(chunk)) {
+                return Ok(Vec::new());
+            }
+            Ok(source.objects(chunk)?.into_iter().filter(is_wanted).collect())
+        };
+        for objects in parallel::map(all_chunks(sources), read) {
             match objects {
                 Ok(objects) => {
                     for object in &objects {
                         self.add(object, role, options, findings);
                     }
                 }
-                Err(unreadable) => findings.push(unreadable),
+                Err(unreadable) => findings.push(*unreadable),
             }
         }
     }

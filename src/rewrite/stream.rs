@@ -3,11 +3,10 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::piece::{self, Edit, Form, Piece};
 use crate::diagnostic::{Diagnostic, Findings, SourceFile};
-use crate::manifest::{Chunk, Parsed, Source};
+use crate::manifest::{Chunk, Parsed, Source, all_chunks};
+use crate::parallel;
 use crate::value::Value;
 use crate::yaml::Encoding;
 
@@ -33,8 +32,6 @@ fn each_chunk<T: Send>(
     findings: &mut Findings,
     visit: impl Fn(&Source, &Chunk, &Parsed, &mut Findings) -> Result<T, Diagnostic> + Sync,
 ) -> Vec<Option<T>> {
-    let chunks: Vec<_> =
-        sources.iter().flat_map(|source| source.chunks.iter().map(move |chunk| (source, chunk))).collect();
     let one = |(source, chunk): (&Source, &Chunk)| {
         let mut found = Findings::new();
         let result = source.parse(chunk).and_then(|parsed| {
@@ -45,7 +42,7 @@ fn each_chunk<T: Send>(
         });
         (result.map_err(|fault| found.push(fault)).ok(), found)
     };
-    let (results, found): (Vec<_>, Vec<Findings>) = chunks.into_par_iter().map(one).unzip();
+    let (results, found): (Vec<_>, Vec<Findings>) = parallel::map(all_chunks(sources), one).into_iter().unzip();
     findings.extend(found.into_iter().flatten());
     results
 }

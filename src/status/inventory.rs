@@ -3,16 +3,15 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::observed::Observed;
 use crate::cluster::autoscaler::Autoscaler;
 use crate::cluster::owners::{self, Owners};
 use crate::diagnostic::{Diagnostic, Findings, SourceFile};
 use crate::inject::generated::Mark;
 use crate::kube::pod;
-use crate::manifest::{Id, Kind, Object, Source, operators, opts_out};
+use crate::manifest::{Id, Kind, Object, Source, all_chunks, operators, opts_out};
 use crate::options::Options;
+use crate::parallel;
 use crate::policy::{Policies, Role, is_consumed};
 use crate::record::Record;
 use crate::value::{Text, Value};
@@ -74,10 +73,8 @@ impl Inventory {
                 }
             }
         };
-        let chunks: Vec<_> =
-            sources.iter().flat_map(|source| source.chunks.iter().map(move |chunk| (source, chunk))).collect();
-        for batch in chunks.chunks(BATCH) {
-            take(batch.par_iter().map(|(source, chunk)| sift(source.objects(chunk))).collect());
+        for batch in all_chunks(sources).chunks(BATCH) {
+            take(parallel::map(batch, |(source, chunk)| sift(source.objects(chunk))));
         }
         inventory.find_top_owners();
         inventory

@@ -15,12 +15,12 @@ use crate::diagnostic::Findings;
 use crate::inject::{self, Engine};
 use crate::manifest::Id;
 use crate::options::{Options, Purpose};
+use crate::parallel;
 use crate::policy::{Policies, PolicyId};
 use clap::ValueEnum;
 pub use inventory::Inventory;
 use judge::Judge;
 use made_with::MadeWith;
-use rayon::prelude::*;
 use types::RevisionStatus;
 pub use types::{PolicyRef, PolicyStatus, State, Status, WorkloadStatus};
 
@@ -44,18 +44,18 @@ pub fn survey(inventory: &Inventory, policies: &Policies, options: &Options, fin
     let engine = &Engine::new(policies, &options, &partitions);
     let judge = Judge::new(engine, &engines, &inventory.workloads);
 
-    let judged = inventory.workloads.par_iter().map(|object| {
+    let judged = parallel::map(&inventory.workloads, |object| {
         let mut found = Findings::new();
         (judge.workload(object, inventory.pods.get(&judge.id_of(object)), &mut found), found)
     });
-    let (mut verdicts, found): (Vec<_>, Vec<Findings>) = judged.unzip();
+    let (mut verdicts, found): (Vec<_>, Vec<Findings>) = judged.into_iter().unzip();
     findings.extend(found.into_iter().flatten());
     generated::judge(inventory, &mut verdicts, &options);
 
     let known: HashSet<Id> = inventory.workloads.iter().map(|object| judge.id_of(object)).collect();
-    let others = inventory.pods.par_iter().filter(|(owner, _)| !known.contains(owner));
+    let others = inventory.pods.iter().filter(|(owner, _)| !known.contains(owner));
     let mut workloads: Vec<WorkloadStatus> = verdicts.into_iter().flatten().map(|verdict| verdict.finish()).collect();
-    workloads.par_extend(others.map(|(owner, pods)| judge.pods(owner, pods).finish()));
+    workloads.extend(parallel::map(others, |(owner, pods)| judge.pods(owner, pods).finish()));
 
     let sets = engine.selection.sets.iter().map(|chooser| (PolicyId::of_set(&chooser.set), &chooser.latest.name));
     let decorations = policies.decorations.iter().map(|own| (PolicyId::of_decoration(own), &own.update_revision.name));

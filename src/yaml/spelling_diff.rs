@@ -6,7 +6,9 @@
 use std::hash::Hasher;
 use std::ops::Range;
 
-use similar::{Algorithm, DiffTag};
+use similar::DiffTag;
+
+use crate::sequence_diff;
 
 /// Replaces a run of pieces, which end after a line break or a comma.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,7 +62,7 @@ pub fn between(plain: &str, original: &str) -> Vec<Hunk> {
     let mut changes: Vec<(Range<usize>, Range<usize>)> = Vec::new();
     let mut old_at = 0;
     let mut new_at = 0;
-    for operation in similar::capture_diff_slices(Algorithm::Myers, &old.each(), &new.each()) {
+    for operation in sequence_diff::shortest(&old.each(), &new.each()) {
         let (tag, from, to) = operation.as_tag_tuple();
         let from = old_at..old_at + from.len();
         let to = new_at..new_at + to.len();

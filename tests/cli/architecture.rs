@@ -24,7 +24,7 @@ const LAYERS: &[&[&str]] = &[
     &["yaml"],
     &["diagnostic"],
     &["value"],
-    &["limits", "format"],
+    &["limits", "format", "parallel", "sequence_diff"],
 ];
 
 /// Each source file's top-level module, its path, and its text before any tests.

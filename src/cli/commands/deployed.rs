@@ -3,8 +3,6 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
 use crate::cli::files::{Inputs, real_path, relative};
 use crate::cli::kustomize::{Contents, Overlay, expected, rebuild};
 use crate::cli::session::{Session, Stop};
@@ -14,6 +12,7 @@ use crate::extract::proof::Change;
 use crate::extract::{Deployed, Environment};
 use crate::kustomize::{Disk, Tree};
 use crate::manifest::{Object, Source};
+use crate::parallel;
 use crate::policy::Policies;
 use crate::rewrite::{self, Destination, Rewritten};
 
@@ -64,7 +63,7 @@ impl Present {
             let name = Some((overlay.name.clone(), overlay.directory.clone()));
             Ok(Environment { overlay: name, objects: objects.into_iter().map(deployed).collect() })
         };
-        let results: Vec<Result<Environment, Findings>> = self.overlays.par_iter().with_max_len(1).map(one).collect();
+        let results: Vec<Result<Environment, Findings>> = parallel::map(&self.overlays, one);
         results.into_iter().map(|result| or_stop(result, session)).collect()
     }
 

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use anstyle::{AnsiColor, Style};
-use similar::{Algorithm, ChangeTag};
+use similar::ChangeTag;
 
 use super::{inject, manifests};
 use crate::cli::files::{mirror, portable, real_path, relative, work_tree_of};
@@ -14,6 +14,7 @@ use crate::cli::output::Output;
 use crate::cli::session::{Session, Stop};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::rewrite::Rewritten;
+use crate::sequence_diff;
 use crate::yaml::Encoding;
 
 const CONTEXT_LINES: usize = 3;
@@ -103,7 +104,7 @@ fn unified(out: &mut String, name: &str, file: &Rewritten, is_coloured: bool) {
     line(Style::new().bold(), format_args!("--- {}\n+++ {}", header_name('a', name), header_name('b', name)));
     let mut old_at = 0;
     let mut new_at = 0;
-    for hunk in similar::group_diff_ops(similar::capture_diff_slices(Algorithm::Patience, &old, &new), CONTEXT_LINES) {
+    for hunk in similar::group_diff_ops(sequence_diff::readable(&old, &new), CONTEXT_LINES) {
         let skipped = hunk.first().map_or(0, |first| first.old_range().start.saturating_sub(old_at));
         let old_count: usize = hunk.iter().map(|op| op.old_range().len()).sum();
         let new_count: usize = hunk.iter().map(|op| op.new_range().len()).sum();

@@ -2,8 +2,6 @@
 
 use std::collections::HashSet;
 
-use rayon::prelude::*;
-
 use crate::cli::files::Inputs;
 use crate::cli::input::Fallback;
 use crate::cli::kustomize::overlays::Overlays;
@@ -15,6 +13,7 @@ use crate::inject::{self, Engine, generated};
 use crate::manifest::{Id, Object, Template};
 use crate::options::{Options, Purpose};
 use crate::ordering::Ordering;
+use crate::parallel;
 use crate::policy::{self, CountPartitions, Policies};
 use crate::{rewrite, yaml};
 
@@ -71,11 +70,8 @@ fn print_pods(session: &mut Session, inputs: &Inputs, given: Policies) -> Result
     let templates: Vec<Template> = workloads.iter().flat_map(|workload| workload.templates(&options.kinds)).collect();
     let replicas = session.check(inject::replicas(unresolved, &templates))?;
     let partitions = inject::resolve_count_partitions(&policies, &options, |engine| {
-        replicas
-            .par_iter()
-            .filter(|(template, _)| !split.contains(&template.workload.id))
-            .map(|(template, n)| inject::create_pod(engine, template, *n, &mut Findings::new()).report)
-            .collect()
+        let unsplit = replicas.iter().filter(|(template, _)| !split.contains(&template.workload.id));
+        parallel::map(unsplit, |(template, n)| inject::create_pod(engine, template, *n, &mut Findings::new()).report)
     });
     let engine = &Engine::new(&policies, &options, &partitions);
 
@@ -86,7 +82,7 @@ fn print_pods(session: &mut Session, inputs: &Inputs, given: Policies) -> Result
         let pod = inject::create_pod(engine, template, *ordinal, &mut found).pod;
         (if is_json { output::list_item(&pod) } else { yaml::print(&pod) }, found)
     };
-    let (pods, found): (Vec<String>, Vec<Findings>) = replicas.par_iter().map(create).unzip();
+    let (pods, found): (Vec<String>, Vec<Findings>) = parallel::map(&replicas, create).into_iter().unzip();
     session.findings.extend(found.into_iter().flatten());
     session.proceed()?;
     if templates.is_empty() {

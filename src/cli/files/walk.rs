@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use rayon::prelude::*;
 
 use super::names::{has_manifest_ending, is_kustomization, may_be_directory};
 use super::recognise::{dangling_directory, is_manifest, verdict_on};
@@ -14,6 +13,7 @@ use super::{Files, io_error, ledger, real_path, tidy, work_tree_of};
 use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::kustomize::Tree;
 use crate::manifest::Source;
+use crate::parallel;
 
 /// What a walk leaves out, beside what is no manifest.
 #[derive(Clone, Default)]
@@ -141,11 +141,11 @@ impl Walk {
                 candidates.push((path, is_within(&self.unprinted, &real)));
             }
         }
-        let read = candidates.into_par_iter().map(|(path, needs_workload)| {
+        let read = parallel::map(candidates, |(path, needs_workload)| {
             let source = files.read_file(&path);
             (path, source.and_then(|source| Ok(is_manifest(&source, needs_workload)?.then_some(source))))
         });
-        for (path, result) in read.collect::<Vec<_>>() {
+        for (path, result) in read {
             match result {
                 Ok(source) => found.manifests.extend(source.map(|source| (path, source))),
                 Err(fault) => findings.extend(verdict_on(&path, fault)),

@@ -4,8 +4,6 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::Build;
 use super::build::Failure;
 use super::copy::{self, Contents, TreeCopy};
@@ -15,6 +13,7 @@ use crate::diagnostic::{Code, Diagnostic, Findings, Severity, Subject, some_of};
 use crate::kube::pod;
 use crate::kustomize::{Kustomization, ORIGIN_ANNOTATION, Tree};
 use crate::manifest::{CustomKind, Kind, Object, Placement, Source};
+use crate::parallel;
 use crate::record;
 use crate::sidecarset::block::values::GivenValue;
 
@@ -115,7 +114,7 @@ impl Environments {
                 state: state.or_else(built)?,
             })
         };
-        environments.all = roots.into_par_iter().zip(states).with_max_len(1).filter_map(finish).collect();
+        environments.all = parallel::map(roots.into_iter().zip(states), finish).into_iter().flatten().collect();
         Ok(environments)
     }
 
@@ -132,7 +131,7 @@ impl Environments {
             });
             (first.file.clone(), content)
         };
-        numbered.par_chunk_by(|(_, a), (_, b)| a.source == b.source).map(mark_file).collect()
+        parallel::map(numbered.chunk_by(|(_, a), (_, b)| a.source == b.source), mark_file).into_iter().collect()
     }
 
     fn build_one(&self, copy: &TreeCopy, root: &Kustomization, arguments: &[String], files: &Files) -> State {
@@ -232,7 +231,7 @@ fn origins(inputs: &Inputs, kinds: &[CustomKind], files: &Files) -> Vec<Origin> 
         let workloads = inputs.sources[source].readable_objects().filter(|it| Kind::of(&it.id, kinds).is_some());
         workloads.map(|object| Origin { source, file: file.clone(), object }).collect()
     };
-    inputs.real_paths(files).into_par_iter().enumerate().flat_map_iter(of_file).collect()
+    parallel::map(inputs.real_paths(files).into_iter().enumerate(), of_file).into_iter().flatten().collect()
 }
 
 /// The state of an environment that needs no build, or must not get one.

@@ -3,8 +3,6 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use rayon::prelude::*;
-
 use super::copy::{Contents, TreeCopy};
 use super::environments::{self, Built, Environment, Origin, State};
 use crate::cli::files::{Files, Inputs};
@@ -14,6 +12,7 @@ use crate::kustomize::compare::{self, Intent};
 use crate::kustomize::{Kustomization, Patch};
 use crate::manifest::{Id, Object, Source};
 use crate::options::Options;
+use crate::parallel;
 use crate::rewrite::Rewritten;
 use crate::sidecarset::block::values::GivenValue;
 use crate::value::{Text, Value, object};
@@ -94,8 +93,9 @@ impl<'a> Proof<'a> {
             };
             Ok(Vec::from_iter(origins.iter().map(workload)))
         };
-        let by_file = inputs.environments.origins.par_chunk_by(|a, b| a.source == b.source).map(of_file);
-        for workloads in by_file.collect::<Vec<Result<_, Diagnostic>>>() {
+        let by_file: Vec<Result<_, Diagnostic>> =
+            parallel::map(inputs.environments.origins.chunk_by(|a, b| a.source == b.source), of_file);
+        for workloads in by_file {
             proof.workloads.extend(workloads?);
         }
         Ok(proof)
@@ -159,7 +159,7 @@ impl<'a> Proof<'a> {
             }
             findings
         };
-        Ok(environments.all.par_iter().with_max_len(1).flat_map_iter(prove).collect())
+        Ok(parallel::map(&environments.all, prove).into_iter().flatten().collect())
     }
 
     /// The patches that the rewrite seems to derail, by their directories, each with its workload's position. Where an

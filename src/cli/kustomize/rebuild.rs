@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
-use rayon::prelude::*;
-
 use super::Environments;
 use super::copy::{Contents, TreeCopy};
 use super::environments::{Environment, State};
 use crate::cli::files::{Files, Inputs};
 use crate::diagnostic::Diagnostic;
 use crate::kustomize::Tree;
+use crate::parallel;
 
 /// An environment that kustomize has built.
 pub struct Overlay {
@@ -59,5 +58,5 @@ pub fn rebuild<T: Send>(
         let built = overlay.inputs.build.as_ref()?.again(&copy.locate(&overlay.directory), files);
         Some(work(built.map(|(build, source)| Inputs::of_build(build, source)).map_err(|it| copy.explain(it))))
     };
-    Ok(overlays.par_iter().with_max_len(1).filter_map(again).collect())
+    Ok(parallel::map(overlays, again).into_iter().flatten().collect())
 }

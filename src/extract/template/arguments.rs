@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
-use similar::{Algorithm, DiffOp, capture_diff_slices};
+use similar::DiffOp;
 
 use super::{ABSENT, Forms, Node, Template, names};
+use crate::sequence_diff;
 use crate::value::{Path, Value};
 
 /// What tells an argument from the others in its list.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug)]
 enum Key<'a> {
     /// Up to its `=`.
     Flag(&'a str),
@@ -29,6 +30,12 @@ fn keys(list: &Value) -> Vec<Key<'_>> {
     keys
 }
 
+fn differences(old: &[Key], new: &[Key]) -> Vec<DiffOp> {
+    let texts = [old, new].map(|keys| Vec::from_iter(keys.iter().map(|key| format!("{key:?}"))));
+    let [old, new] = texts.each_ref().map(|texts| Vec::from_iter(texts.iter().map(String::as_str)));
+    sequence_diff::shortest(&old, &new)
+}
+
 /// One sample's arguments beside the usual ones.
 struct Aligned<'a> {
     /// For each usual argument.
@@ -41,7 +48,7 @@ impl Aligned<'_> {
     fn of<'a>(list: &'a Value, usual: &[Key]) -> Aligned<'a> {
         let mut aligned = Aligned { usual: vec![&ABSENT; usual.len()], extra: vec![Vec::new(); usual.len() + 1] };
         let mut matches = HashMap::new();
-        for operation in capture_diff_slices(Algorithm::Myers, usual, &keys(list)) {
+        for operation in differences(usual, &keys(list)) {
             if let DiffOp::Equal { old_index, new_index, len } = operation {
                 matches.extend((0..len).map(|step| (new_index + step, old_index + step)));
             }

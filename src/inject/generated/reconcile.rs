@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use rayon::prelude::*;
-
 use super::edits::hand_edit;
 use super::make::{self, Generated, Place};
 use super::mark;
@@ -12,6 +10,7 @@ use crate::diagnostic::{Code, Diagnostic, Findings, Severity};
 use crate::inject::{Engine, template};
 use crate::manifest::{Id, Object};
 use crate::options::Options;
+use crate::parallel;
 use crate::record::{self, Record};
 
 /// What a run does about generated objects. Numbers are positions among the input's objects. An earlier run's object
@@ -125,7 +124,7 @@ fn called_for(engine: &Engine, objects: &[Object], findings: &mut Findings) -> V
         (injected.map_or_else(Vec::new, |injected| make::generate(engine, object, &injected, &mut found)), found)
     };
     let mut all = Vec::new();
-    for (position, (made, found)) in objects.par_iter().map(generate).collect::<Vec<_>>().into_iter().enumerate() {
+    for (position, (made, found)) in parallel::map(objects, generate).into_iter().enumerate() {
         all.extend(made.into_iter().map(|generated| (position, generated)));
         findings.extend(found);
     }

@@ -3,8 +3,6 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::owners::{self, Owner};
 use super::workload::{PodGroup, Side, Workload};
 use crate::cluster::nodes::SchedulingConstraints;
@@ -12,6 +10,7 @@ use crate::cluster::pod::{Pod, Reader};
 use crate::diagnostic::{Diagnostic, Findings};
 use crate::inject::{self, Engine};
 use crate::manifest::{Id, Kind, Template};
+use crate::parallel;
 use crate::plan::Snapshot;
 use crate::value::Text;
 
@@ -59,12 +58,11 @@ pub fn pods(
             wanted.push(Wanted { owner, label: owners::label(id), template, ordinals, nodes });
         }
     }
-    let each: Vec<(&Wanted, usize)> =
-        wanted.iter().flat_map(|wanted| (0..wanted.ordinals.len()).map(move |n| (wanted, n))).collect();
-    let made = each.into_par_iter().map_init(Reader::default, |reader, (wanted, number)| {
+    let each = wanted.iter().flat_map(|wanted| (0..wanted.ordinals.len()).map(move |n| (wanted, n)));
+    let made = parallel::map_with(each, |reader, (wanted, number)| {
         Some((wanted.make(number, engine, reader)?, Some(wanted.owner.clone())))
     });
-    Ok(made.flatten().collect())
+    Ok(made.into_iter().flatten().collect())
 }
 
 impl Wanted<'_> {

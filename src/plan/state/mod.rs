@@ -19,8 +19,6 @@ pub mod workload;
 
 use std::collections::{BTreeMap, HashMap};
 
-use rayon::prelude::*;
-
 pub use samples::Webhooks;
 
 use super::output::summary::assumption_about_pods;
@@ -82,7 +80,7 @@ impl<'a> ClusterState<'a> {
     }
 
     fn place(&mut self, mut owned: Vec<(Pod, Option<Owner>)>) {
-        owned.par_sort_by(|(a, _), (b, _)| (&a.name.namespace, &a.name.name).cmp(&(&b.name.namespace, &b.name.name)));
+        owned.sort_by(|(a, _), (b, _)| (&a.name.namespace, &a.name.name).cmp(&(&b.name.namespace, &b.name.name)));
         // Two dumps may overlap.
         owned.dedup_by(|(a, _), (b, _)| {
             !a.is_assumed() && !b.is_assumed() && a.name.name == b.name.name && a.name.namespace == b.name.namespace

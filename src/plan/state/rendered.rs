@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::snapshot::Snapshot;
 use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::inject::generated::{self, Reconciliation};
 use crate::inject::{self, Engine};
 use crate::manifest::{Id, Kind, Object};
 use crate::options::Options;
+use crate::parallel;
 
 #[derive(Default)]
 pub struct Rendered {
@@ -47,7 +46,7 @@ impl Rendered {
             found.extend(injected.iter().flat_map(|injected| injected.lost_edit_findings(object, false)));
             (id.clone(), injected.map(|injected| object.with_value(injected.value())), found)
         };
-        for (id, injected, found) in Vec::from_iter(sources()).into_par_iter().map(render).collect::<Vec<_>>() {
+        for (id, injected, found) in parallel::map(sources(), render) {
             rendered.take_findings(&id, found, options, findings);
             rendered.workloads.extend(injected.map(|injected| (id, injected)));
         }

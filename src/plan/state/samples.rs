@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
 use super::workload::{Side, Workload};
 use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::inject::{self, Engine};
 use crate::kube::pod;
 use crate::manifest::{Id, Kind, Object};
+use crate::parallel;
 use crate::plan::Model;
 use crate::policy::{Candidate, PolicyName};
 use crate::record::Record;
@@ -21,8 +20,8 @@ pub struct Webhooks<'a> {
 
 /// This also finds the templates whose Pods admission would refuse.
 pub fn take(workloads: &mut BTreeMap<Id, Workload>, webhooks: &Webhooks, model: Model, findings: &mut Findings) {
-    let found = workloads.par_iter_mut().map(|(_, workload)| take_one(workload, webhooks, model));
-    findings.extend(found.collect::<Vec<Findings>>().into_iter().flatten());
+    let found = parallel::map(workloads.values_mut(), |workload| take_one(workload, webhooks, model));
+    findings.extend(found.into_iter().flatten());
 }
 
 fn take_one(workload: &mut Workload, webhooks: &Webhooks, model: Model) -> Findings {

@@ -3,8 +3,6 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use rayon::prelude::*;
-
 use super::related;
 use crate::cluster::nodes::Node;
 use crate::cluster::pod::{Pod, Reader};
@@ -13,8 +11,9 @@ use crate::decoration::{self, stamp};
 use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::inject::{self, generated::Mark};
 use crate::kube::pod;
-use crate::manifest::{Id, Kind, Object, Source};
+use crate::manifest::{Id, Kind, Object, Source, all_chunks};
 use crate::options::Options;
+use crate::parallel;
 use crate::policy::{Policies, Role};
 use crate::record::Record;
 use crate::value::{Text, Value};
@@ -119,12 +118,9 @@ impl Snapshot {
             let relevant = objects.map_err(Box::new)?.into_iter().filter(|object| is_relevant(object, options));
             Ok(relevant.map(|object| keep(reader, object)).collect())
         };
-        let chunks: Vec<_> =
-            sources.iter().flat_map(|source| source.chunks.iter().map(move |chunk| (source, chunk))).collect();
-        let read = chunks
-            .into_par_iter()
-            .map_init(Reader::default, |reader, (source, chunk)| sift(reader, source.objects(chunk)));
-        for result in read.collect::<Vec<Result<Vec<Kept>, Box<Diagnostic>>>>() {
+        let read: Vec<Result<Vec<Kept>, Box<Diagnostic>>> =
+            parallel::map_with(all_chunks(sources), |reader, (source, chunk)| sift(reader, source.objects(chunk)));
+        for result in read {
             match result {
                 Ok(kept) => {
                     for (pod, object) in kept {

@@ -7,8 +7,6 @@ mod report;
 
 use std::io::{self, Write};
 
-use rayon::prelude::*;
-
 use crate::cli::args::Explain;
 use crate::cli::files::Inputs;
 use crate::cli::input::Fallback;
@@ -19,6 +17,7 @@ use crate::diagnostic::{Code, Diagnostic, Findings, nearest, some_of};
 use crate::inject::{self, Engine};
 use crate::manifest::{Id, Kind, Object};
 use crate::options::{Options, Purpose};
+use crate::parallel;
 use crate::policy::{self, CountPartitions, Policies};
 use crate::rewrite;
 use crate::value::{Text, object};
@@ -129,8 +128,7 @@ fn print(checked: Checked, printer: &mut Printer, out: &mut dyn Write) -> io::Re
                 explained.iter().map(|unit| Explanation::of(object, unit, kustomization.as_deref(), &options));
             Vec::from_iter(entries.map(|entry| printer.text_of(&entry)))
         };
-        let texts: Vec<String> = batch.par_iter().flat_map_iter(texts_of).collect();
-        for text in texts {
+        for text in parallel::map(batch, texts_of).into_iter().flatten() {
             printer.write(&text, out)?;
         }
     }

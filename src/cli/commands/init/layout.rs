@@ -3,8 +3,6 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
 use super::POLICY_DIRECTORY;
 use crate::cli::files::{Inputs, Walk, list_directory, real_path, relative, tidy};
 use crate::cli::kustomize::{Build, Failure};
@@ -12,6 +10,7 @@ use crate::cli::session::{Session, Stop};
 use crate::diagnostic::Diagnostic;
 use crate::kustomize::{Kustomization, Tree};
 use crate::manifest::{CustomKind, Kind, Object};
+use crate::parallel;
 use crate::{decoration, sidecarset};
 
 /// Paths start at that directory.
@@ -64,7 +63,7 @@ pub fn look_at(directory: &Path, session: &mut Session) -> Result<Layout, Stop> 
     }
 
     session.progress.phase("building");
-    let faults: Vec<_> = overlays.par_iter().with_max_len(1).map(|overlay| fault_of(overlay, &tree, session)).collect();
+    let faults = parallel::map(&overlays, |overlay| fault_of(overlay, &tree, session));
     for (overlay, fault) in overlays.iter().zip(faults) {
         let name = relative(&top, &overlay.directory);
         match fault {
