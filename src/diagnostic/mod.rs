@@ -63,7 +63,11 @@ pub struct Diagnostic {
     pub tag: Option<Tag>,
 }
 
+/// Findings are rare, and made in hundreds of places. `cold` and `inline(never)` keep their code out of the way of
+/// the checks, which makes those quicker to compile and to run.
 impl Diagnostic {
+    #[cold]
+    #[inline(never)]
     pub fn new(severity: Severity, code: Code, message: impl Into<String>) -> Diagnostic {
         Diagnostic {
             severity,
@@ -76,18 +80,26 @@ impl Diagnostic {
         }
     }
 
+    #[cold]
+    #[inline(never)]
     pub fn error(code: Code, message: impl Into<String>) -> Diagnostic {
         Diagnostic::new(Severity::Error, code, message)
     }
 
+    #[cold]
+    #[inline(never)]
     pub fn warning(code: Code, message: impl Into<String>) -> Diagnostic {
         Diagnostic::new(Severity::Warning, code, message)
     }
 
+    #[cold]
+    #[inline(never)]
     pub fn note(code: Code, message: impl Into<String>) -> Diagnostic {
         Diagnostic::new(Severity::Note, code, message)
     }
 
+    #[cold]
+    #[inline(never)]
     pub fn hint(mut self, hint: impl Into<String>) -> Diagnostic {
         self.hint = Some(hint.into());
         self
@@ -98,17 +110,23 @@ impl Diagnostic {
         self
     }
 
+    #[cold]
+    #[inline(never)]
     pub fn at(mut self, path: impl Into<Path>) -> Diagnostic {
         self.path = path.into();
         self
     }
 
     /// Sets the subject, unless the finding has one.
+    #[cold]
+    #[inline(never)]
     pub fn about(self, subject: &Arc<Subject>) -> Diagnostic {
         self.within(subject, &Path::default())
     }
 
     /// As [`about`](Self::about), for a finding whose path starts at `prefix` in the subject.
+    #[cold]
+    #[inline(never)]
     pub fn within(mut self, subject: &Arc<Subject>, prefix: &Path) -> Diagnostic {
         if self.subject.is_none() {
             self.subject = Some(subject.clone());
@@ -118,6 +136,8 @@ impl Diagnostic {
     }
 
     /// Points at a byte of a file that could not be read further.
+    #[cold]
+    #[inline(never)]
     pub fn at_offset(self, file: &Arc<SourceFile>, offset: usize) -> Diagnostic {
         let subject = Subject { label: String::new(), file: file.clone(), span: offset..offset, path: Path::default() };
         self.about(&Arc::new(subject))

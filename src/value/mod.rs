@@ -161,7 +161,8 @@ impl Value {
         }
     }
 
-    #[inline]
+    /// Not inlined: a copy of this loop for each of a thousand lookups is slow to compile, and crowds the CPU's cache.
+    #[inline(never)]
     pub fn get(&self, key: &str) -> Option<&Value> {
         self.entries().iter().find(|(name, _)| name == key).map(|(_, value)| value)
     }

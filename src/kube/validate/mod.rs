@@ -41,6 +41,8 @@ impl<'a> Checker<'a> {
         Checker { findings, kube_version: KubeVersion::Current, code: Code::InvalidResult }
     }
 
+    #[cold]
+    #[inline(never)]
     pub fn fault(&mut self, at: At, message: impl Into<String>) {
         self.fault_at(at.into(), message);
     }
