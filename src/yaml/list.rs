@@ -4,9 +4,8 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
-use serde_json::value::RawValue;
 
-use super::{Document, Syntax, lines};
+use super::{Document, Syntax, json_items, lines};
 use crate::value::Value;
 
 pub struct Items {
@@ -20,7 +19,10 @@ pub struct Items {
 pub fn items(text: &str, syntax: Syntax) -> Option<Items> {
     let (spans, frame) = match syntax {
         Syntax::Json => {
-            let spans = json_items(text)?;
+            let mut spans = json_items::find(text)?;
+            for span in &mut spans {
+                span.start -= lines::margin(text, span.start).map_or(0, str::len);
+            }
             let frame = [&text[..spans.first()?.start], &text[spans.last()?.end..]].concat();
             (spans, frame)
         }
@@ -40,20 +42,6 @@ pub fn items(text: &str, syntax: Syntax) -> Option<Items> {
 
 const KEY: &str = "items:";
 static KEY_LINE: LazyLock<Finder> = LazyLock::new(|| Finder::new("\nitems:"));
-
-fn json_items(text: &str) -> Option<Vec<Range<usize>>> {
-    #[derive(serde::Deserialize)]
-    struct List<'a> {
-        #[serde(borrow)]
-        items: Vec<&'a RawValue>,
-    }
-    memchr::memmem::find(text.as_bytes(), b"\"items\"")?;
-    let span = |item: &RawValue| {
-        let start = item.get().as_ptr().addr() - text.as_ptr().addr();
-        start - lines::margin(text, start).map_or(0, str::len)..start + item.get().len()
-    };
-    Some(serde_json::from_str::<List>(text).ok()?.items.into_iter().map(span).collect())
-}
 
 /// The comments that introduce an item are not part of the one before it.
 fn block_items(text: &str, key: usize) -> Option<Vec<Range<usize>>> {

@@ -4,6 +4,7 @@
 mod emit;
 mod encoding;
 mod json;
+mod json_items;
 mod libyaml;
 mod lines;
 mod list;
