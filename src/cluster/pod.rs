@@ -253,7 +253,7 @@ pub fn is_active(pod: &Value) -> bool {
 
 /// A copy without the spare capacity that parsing leaves.
 fn compact(map: &Value) -> Value {
-    Value::Map(Arc::new(map.entries().to_vec()))
+    Value::Map(map.entries().into())
 }
 
 impl Contents {

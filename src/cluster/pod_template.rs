@@ -115,7 +115,7 @@ pub fn stored_claims(claims: &Value) -> Value {
         spec.set("volumeMode", claim["spec"]["volumeMode"].str_or("Filesystem"));
         // The API server compares amounts, not their spelling.
         for bound in ["requests", "limits"] {
-            for (_, amount) in spec.at("resources").at(bound).entries_mut() {
+            for (_, amount) in spec.at("resources").at(bound).entries_mut().make_mut() {
                 *amount = Quantity::of(amount).map_or(amount.clone(), |exact| exact.thousandths().to_string().into());
             }
         }
@@ -174,11 +174,11 @@ fn stored(template: &Value, defaulting: Defaulting) -> Value {
 fn drop_absent(value: &mut Value) {
     if value.is_map() {
         value.entries_mut().retain(|(_, child)| !(child.is_null() || (child.is_list() && child.is_zero())));
-        for (_, child) in value.entries_mut() {
+        for (_, child) in value.entries_mut().make_mut() {
             drop_absent(child);
         }
     } else if value.is_list() {
-        for item in value.items_mut() {
+        for item in value.items_mut().make_mut() {
             drop_absent(item);
         }
     }

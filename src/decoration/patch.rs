@@ -214,7 +214,9 @@ fn merge_by_name<'a>(parent: &mut Value, list: &str, entries: &'a [Value]) -> Ve
     let mut replaced = Vec::new();
     for entry in entries {
         match known.get(entry.name()) {
-            Some(&position) => replaced.push((std::mem::replace(&mut items[position], entry.clone()), entry)),
+            Some(&position) => {
+                replaced.push((std::mem::replace(&mut items.make_mut()[position], entry.clone()), entry))
+            }
             None => items.push(entry.clone()),
         }
     }

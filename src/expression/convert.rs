@@ -66,7 +66,7 @@ pub fn from_cel(result: &dyn Val, depth: usize) -> Result<Value, Problem> {
             };
             entries.push((Text::from(name.inner()), from_cel(map.inner()[key].as_ref(), depth + 1)?));
         }
-        return Ok(Value::from_entries(entries));
+        return Ok(Value::from_iter(entries));
     }
     scalar_from_cel(result).ok_or_else(|| {
         let message = format!("its result holds a {} that YAML has no form for", result.get_type().name());

@@ -42,7 +42,7 @@ pub fn fill(value: &mut Value, field: &str, skip: &[&str]) {
 
 fn fill_within(value: &mut Value, field: &str, parent: &str, skip: &[&str]) {
     if value.is_list() {
-        for item in value.items_mut() {
+        for item in value.items_mut().make_mut() {
             fill_within(item, field, parent, skip);
         }
     } else if value.is_map() && !skip.contains(&field) {
@@ -51,7 +51,7 @@ fn fill_within(value: &mut Value, field: &str, parent: &str, skip: &[&str]) {
                 value.set(key, default);
             }
         }
-        for (key, child) in value.entries_mut() {
+        for (key, child) in value.entries_mut().make_mut() {
             fill_within(child, key, field, skip);
         }
     }
@@ -60,7 +60,7 @@ fn fill_within(value: &mut Value, field: &str, parent: &str, skip: &[&str]) {
 /// Rounds a container's requests and limits up to a thousandth.
 pub fn round_resources(container: &mut Value) {
     for bound in ["limits", "requests"] {
-        for (_, amount) in container.at("resources").at(bound).entries_mut() {
+        for (_, amount) in container.at("resources").at(bound).entries_mut().make_mut() {
             *amount = Quantity::stored_resource(amount).map_or(Value::Null, Value::from);
         }
     }

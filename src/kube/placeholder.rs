@@ -29,7 +29,7 @@ pub fn strip(value: &Value, at: At, found: &mut Vec<Path>) -> Value {
                     kept.push((key.clone(), strip(child, at.key(key), found)));
                 }
             }
-            Value::from_entries(kept)
+            Value::from_iter(kept)
         }
         scalar => scalar.clone(),
     }

@@ -94,10 +94,10 @@ fn merge_map(base: &Value, patch: &Value, at: At) -> Result<Value, PatchError> {
     let kept = match patch[DIRECTIVE].str() {
         "" => base.entries(),
         "replace" => &[],
-        "delete" => return Ok(Value::from_entries(Vec::new())),
+        "delete" => return Ok(object! {}),
         other => return refuse(at.key(DIRECTIVE), format!("`{DIRECTIVE}` must be replace or delete, not `{other}`")),
     };
-    let mut merged = Value::from_entries(kept.to_vec());
+    let mut merged = Value::from_entries(kept.into());
     if let Some(retained) = patch.get(RETAIN_KEYS) {
         merged.entries_mut().retain(|(key, _)| retained.items().iter().any(|name| name.str() == key));
     }

@@ -87,7 +87,7 @@ pub fn pod_of(mentions: &BTreeSet<Mention>) -> Value {
                     let items = place.items_mut();
                     items.push(Value::Null);
                     let last = items.len() - 1;
-                    &mut items[last]
+                    &mut items.make_mut()[last]
                 }
             };
         }

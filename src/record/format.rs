@@ -143,7 +143,7 @@ fn digest_holders(undo: &[Op], holders: &[usize]) -> Vec<usize> {
 fn read_summed_layer(layer: &Value) -> Result<Layer, Error> {
     let (lines, head): (Vec<_>, Vec<_>) = layer.entries().iter().cloned().partition(|(key, _)| key.contains('/'));
     let names: Value = lines.iter().map(|(name, _)| Value::Str(name.clone())).collect();
-    let mut head = Value::from_entries(head);
+    let mut head = Value::from_iter(head);
     head.remove("sum");
     if with_sum(head.clone(), if lines.is_empty() { &Value::Null } else { &names })["sum"] != layer["sum"] {
         return Err(Error::Edited);

@@ -1,7 +1,7 @@
 //! A variable that holds the app's own text and text from policies. Undoing takes out only the policies' parts, so the
 //! user may go on editing their own.
 
-use crate::value::{Text, Value, object};
+use crate::value::{Shared, Text, Value, object};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Join {
@@ -30,11 +30,11 @@ pub struct Part {
 
 impl Join {
     /// Gives the position of the joined entry.
-    pub fn apply(&self, env: &mut Vec<Value>) -> usize {
+    pub fn apply(&self, env: &mut Shared<Value>) -> usize {
         let new = object! { "name" => self.variable.as_str(), "value" => self.stand_in() };
         let position = match (self.position(env), &self.own) {
             (Some(position), OwnPart::Renamed(name)) => {
-                env[position].set("name", name.as_str());
+                env.make_mut()[position].set("name", name.as_str());
                 env.insert(position + 1, new);
                 position + 1
             }
@@ -45,7 +45,7 @@ impl Join {
             }
         };
         let own = env[position]["value"].scalar_text().unwrap_or_default().into_owned();
-        env[position].set("value", self.parts.iter().fold(own, |text, part| part.added_to(&text)));
+        env.make_mut()[position].set("value", self.parts.iter().fold(own, |text, part| part.added_to(&text)));
         position
     }
 
@@ -58,12 +58,12 @@ impl Join {
         };
         let env = env.items_mut();
         if self.own == OwnPart::Text || rest != self.stand_in() {
-            env[position].set("value", rest);
+            env.make_mut()[position].set("value", rest);
             return true;
         }
         env.remove(position);
         if let OwnPart::Renamed(name) = &self.own
-            && let Some(renamed) = env.iter_mut().rfind(|variable| variable.name() == name)
+            && let Some(renamed) = env.make_mut().iter_mut().rfind(|variable| variable.name() == name)
         {
             renamed.set("name", self.variable.as_str());
         }

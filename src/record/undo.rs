@@ -280,7 +280,11 @@ fn child(value: &Value, position: usize) -> &Value {
 }
 
 fn child_mut(value: &mut Value, position: usize) -> &mut Value {
-    if value.is_map() { &mut value.entries_mut()[position].1 } else { &mut value.items_mut()[position] }
+    if value.is_map() {
+        &mut value.entries_mut().make_mut()[position].1
+    } else {
+        &mut value.items_mut().make_mut()[position]
+    }
 }
 
 fn take(value: &mut Value, position: usize) -> Value {

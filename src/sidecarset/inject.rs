@@ -104,7 +104,7 @@ fn place(spec: &mut Value, list: &str, built: Vec<Built>, findings: &mut Finding
     let mut before = Vec::new();
     let mut after = Vec::new();
     for Built { set, sidecar, container } in built {
-        match own.iter_mut().find(|present| present.name() == container.name()) {
+        match own.make_mut().iter_mut().find(|present| present.name() == container.name()) {
             Some(present) => {
                 if !is_injected(present) {
                     let message =

@@ -89,6 +89,6 @@ fn read_hashes(annotation: &Value) -> Option<Value> {
 }
 
 fn sorted_json(mut members: Value) -> String {
-    members.entries_mut().sort_by(|a, b| a.0.cmp(&b.0));
+    members.entries_mut().make_mut().sort_by(|a, b| a.0.cmp(&b.0));
     json::to_string(&members, Layout::Go)
 }

@@ -1,7 +1,8 @@
 //! JSON-shaped data with ordered keys and cheap clones.
 //!
 //! Collections are shared until written to, so keeping the value from before an injection costs nothing, and
-//! comparing it with the value after skips whatever was not touched.
+//! comparing it with the value after skips whatever was not touched. [`Shared`] is such a `Vec`, in one allocation. To
+//! change its elements in place, call `make_mut`.
 
 mod decode;
 mod diff;
@@ -11,11 +12,11 @@ mod serde;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::sync::Arc;
 
 pub use compact_str::CompactString as Text;
 pub use decode::DecodeError;
 pub use diff::{Difference, Effect, differences};
+pub use ecow::EcoVec as Shared;
 pub use path::{At, Path, Step};
 
 pub type Entry = (Text, Value);
@@ -29,9 +30,9 @@ pub enum Value {
     /// Finite, and not a whole number that fits `Int`.
     Float(f64),
     Str(Text),
-    List(Arc<Vec<Value>>),
+    List(Shared<Value>),
     /// Keys are unique.
-    Map(Arc<Vec<Entry>>),
+    Map(Shared<Entry>),
 }
 
 static NULL: Value = Value::Null;
@@ -42,7 +43,7 @@ const SMALL_MAP: usize = 24;
 /// Builds a map from `key => value` pairs.
 macro_rules! object {
     ($($key:expr => $value:expr),* $(,)?) => {
-        $crate::value::Value::Map(std::sync::Arc::new(vec![$(($key.into(), $value.into())),*]))
+        $crate::value::Value::Map($crate::value::Shared::from([$(($key.into(), $value.into())),*]))
     };
 }
 pub(crate) use object;
@@ -54,10 +55,10 @@ impl Value {
     }
 
     /// A map in which a repeated key keeps its first place and its last value.
-    pub fn from_entries(entries: Vec<Entry>) -> Value {
+    pub fn from_entries(entries: Shared<Entry>) -> Value {
         let is_first = |(i, (key, _)): (usize, &Entry)| entries[..i].iter().all(|(other, _)| other != key);
         if entries.len() <= SMALL_MAP && entries.iter().enumerate().all(is_first) {
-            return Value::Map(Arc::new(entries));
+            return Value::Map(entries);
         }
         let mut places = HashMap::new();
         let mut unique: Vec<Entry> = Vec::with_capacity(entries.len());
@@ -68,7 +69,7 @@ impl Value {
                 None => unique.push((key, value)),
             }
         }
-        Value::Map(Arc::new(unique))
+        Value::Map(unique.into())
     }
 
     #[inline]
@@ -192,9 +193,9 @@ impl Value {
     }
 
     /// The entries for writing. Anything but a map becomes an empty one first.
-    pub fn entries_mut(&mut self) -> &mut Vec<Entry> {
+    pub fn entries_mut(&mut self) -> &mut Shared<Entry> {
         match self {
-            Value::Map(entries) => Arc::make_mut(entries),
+            Value::Map(entries) => entries,
             other => {
                 *other = object! {};
                 other.entries_mut()
@@ -203,9 +204,9 @@ impl Value {
     }
 
     /// The items for writing. Anything but a list becomes an empty one first.
-    pub fn items_mut(&mut self) -> &mut Vec<Value> {
+    pub fn items_mut(&mut self) -> &mut Shared<Value> {
         match self {
-            Value::List(items) => Arc::make_mut(items),
+            Value::List(items) => items,
             other => {
                 *other = Vec::new().into();
                 other.items_mut()
@@ -220,7 +221,7 @@ impl Value {
             entries.push((key.into(), Value::Null));
             entries.len() - 1
         });
-        &mut entries[place].1
+        &mut entries.make_mut()[place].1
     }
 
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Value> {
@@ -229,7 +230,7 @@ impl Value {
 
     /// The items of the list under `key` for writing, without creating that list.
     pub fn each_mut(&mut self, key: &str) -> &mut [Value] {
-        if self[key].items().is_empty() { &mut [] } else { self.at(key).items_mut() }
+        if self[key].items().is_empty() { &mut [] } else { self.at(key).items_mut().make_mut() }
     }
 
     pub fn set(&mut self, key: &str, value: impl Into<Value>) {
@@ -248,7 +249,7 @@ impl Value {
     /// Equal, and with keys in the same order.
     pub fn is_identical(&self, other: &Value) -> bool {
         match (self, other) {
-            (Value::Map(a), Value::Map(b)) if Arc::ptr_eq(a, b) => true,
+            (Value::Map(a), Value::Map(b)) if is_one_copy(a, b) => true,
             (Value::Map(a), Value::Map(b)) => {
                 a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.0 == b.0 && a.1.is_identical(&b.1))
             }
@@ -266,7 +267,7 @@ impl Value {
             Value::Map(entries) => {
                 let mut entries: Vec<Entry> = entries.iter().map(|(k, v)| (k.clone(), v.sorted())).collect();
                 entries.sort_by(|a, b| a.0.cmp(&b.0));
-                Value::Map(Arc::new(entries))
+                Value::Map(entries.into())
             }
             scalar => scalar.clone(),
         }
@@ -304,6 +305,10 @@ impl<'a> Lookup<'a> {
     }
 }
 
+fn is_one_copy<T>(a: &Shared<T>, b: &Shared<T>) -> bool {
+    std::ptr::eq(a.as_slice(), b.as_slice())
+}
+
 /// Key order does not count.
 impl PartialEq for Value {
     fn eq(&self, other: &Value) -> bool {
@@ -313,9 +318,9 @@ impl PartialEq for Value {
             (Value::Int(a), Value::Int(b)) => a == b,
             (Value::Float(a), Value::Float(b)) => a == b,
             (Value::Str(a), Value::Str(b)) => a == b,
-            (Value::List(a), Value::List(b)) => Arc::ptr_eq(a, b) || a == b,
+            (Value::List(a), Value::List(b)) => is_one_copy(a, b) || a == b,
             (Value::Map(a), Value::Map(b)) => {
-                if Arc::ptr_eq(a, b) {
+                if is_one_copy(a, b) {
                     return true;
                 }
                 if a.len() != b.len() {
@@ -380,13 +385,13 @@ impl From<i64> for Value {
 
 impl From<Vec<Value>> for Value {
     fn from(items: Vec<Value>) -> Value {
-        Value::List(Arc::new(items))
+        Value::List(items.into())
     }
 }
 
 impl FromIterator<Value> for Value {
     fn from_iter<I: IntoIterator<Item = Value>>(items: I) -> Value {
-        Vec::from_iter(items).into()
+        Value::List(items.into_iter().collect())
     }
 }
 

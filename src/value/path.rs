@@ -70,8 +70,8 @@ impl Path {
     pub fn write(&self, root: &mut Value, new: Value) {
         let place = self.0.iter().try_fold(root, |value, step| match step {
             Step::Key(key) => Some(value.at(key)),
-            Step::Index(index) => value.items_mut().get_mut(*index),
-            Step::Named(name) => value.items_mut().iter_mut().find(|item| item.name() == name),
+            Step::Index(index) => value.items_mut().make_mut().get_mut(*index),
+            Step::Named(name) => value.items_mut().make_mut().iter_mut().find(|item| item.name() == name),
         });
         if let Some(place) = place {
             *place = new;

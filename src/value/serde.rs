@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde::{Serialize, Serializer};
 
-use super::{Text, Value};
+use super::{Shared, Text, Value};
 
 impl Value {
     pub fn from_json(text: &str) -> serde_json::Result<Value> {
@@ -71,15 +71,15 @@ impl<'de> Visitor<'de> for AnyValue {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
-        let mut items = Vec::new();
+        let mut items = Shared::new();
         while let Some(item) = access.next_element()? {
             items.push(item);
         }
-        Ok(items.into())
+        Ok(Value::List(items))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
-        let mut entries = Vec::new();
+        let mut entries = Shared::with_capacity(4);
         while let Some(entry) = access.next_entry::<Text, Value>()? {
             entries.push(entry);
         }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::Error;
 use super::scalar::{self, Scalar};
 use crate::limits;
-use crate::value::{Entry, Path, Step, Value};
+use crate::value::{Entry, Path, Shared, Step, Value};
 
 #[derive(Debug, PartialEq)]
 pub struct Node {
@@ -295,7 +295,7 @@ impl Builder {
 }
 
 fn resolve_map(children: &[Node]) -> Result<Value, Error> {
-    let mut entries: Vec<Entry> = Vec::with_capacity(children.len() / 2);
+    let mut entries: Shared<Entry> = Shared::with_capacity(children.len() / 2);
     for [key, value] in children.as_chunks().0 {
         if let Value::Str(name) = &key.value
             && !matches!(key.shape, Shape::MergeKey)

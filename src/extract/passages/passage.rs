@@ -273,8 +273,8 @@ fn apply(value: &mut Value, keys: &[String], verb: &str, new: &Value) -> Option<
         match (rest, verb) {
             ([], "add") if index <= items.len() => items.insert(index, new.clone()),
             ([], "remove") if index < items.len() => _ = items.remove(index),
-            ([], "replace") => *items.get_mut(index)? = new.clone(),
-            _ => apply(items.get_mut(index)?, rest, verb, new)?,
+            ([], "replace") => *items.make_mut().get_mut(index)? = new.clone(),
+            _ => apply(items.make_mut().get_mut(index)?, rest, verb, new)?,
         }
         return Some(());
     }

@@ -149,7 +149,7 @@ impl Editor<'_> {
         for wanted in join.parts.iter().flat_map(|part| expansion::references(&part.text)) {
             let later = env.iter().position(|variable| variable.name() == wanted).filter(|later| *later > position);
             if let Some(later) = later.filter(|_| self.own["env"].named(wanted).is_none()) {
-                env[position..=later].rotate_right(1);
+                env.make_mut()[position..=later].rotate_right(1);
                 position += 1;
             }
         }

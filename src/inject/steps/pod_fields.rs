@@ -98,7 +98,7 @@ impl Merger<'_> {
             };
             if identity.is_some() {
                 let own = own.items().iter().find(|own| is_same(own)).unwrap_or(&Value::Null);
-                self.merge(&mut present.items_mut()[index], own, item, at.index(index))?;
+                self.merge(&mut present.items_mut().make_mut()[index], own, item, at.index(index))?;
             }
         }
         Ok(())

@@ -200,7 +200,7 @@ impl Merger {
                     .extend(self.remainder(value, &previous.field(key), at.key(key)).map(|rest| (key.clone(), rest)));
             }
         }
-        Value::from_entries(entries)
+        Value::from_iter(entries)
     }
 
     /// What stays of a field or item that the manifest does not have.
