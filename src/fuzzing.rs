@@ -90,7 +90,7 @@ pub fn interpolation(text: &str) {
 /// Any annotation is read or refused, and any that is read can be undone. The record of any change undoes it.
 pub fn record(text: &str) {
     let spec = object! { "containers" => vec![object! { "name" => "a" }], "initContainers" => vec![object! { "name" => "b" }] };
-    let sealed = Value::from_json(text).map(record::seal).unwrap_or_default();
+    let sealed = Value::from_json(text).map(|layers| record::seal(&layers.to_string())).unwrap_or_default();
     for annotation in [text, &sealed] {
         let mut pod = object! { "spec" => spec.clone() };
         Record::path().write(&mut pod, annotation.into());

@@ -1,6 +1,7 @@
 //! The record as JSON. Every format that was ever released must stay readable.
 
 use std::cell::RefCell;
+use std::fmt::Write;
 
 use sha2::{Digest as _, Sha256};
 
@@ -12,8 +13,7 @@ use super::{Layer, json_ops, notation};
 use crate::kube::names;
 use crate::options::DEFAULT_OWNER;
 use crate::policy::PolicyName;
-use crate::value::json::{self, Layout};
-use crate::value::{Entry, Text, Value, object};
+use crate::value::{Entry, Text, Value, json, object};
 use crate::yaml::spelling_diff::Hunk;
 
 const NEWEST: i64 = 3;
@@ -36,11 +36,8 @@ thread_local! {
     static LAST_READ: Last<Vec<Layer>> = const { RefCell::new(None) };
 }
 
-fn checksum(layers: &Value) -> String {
-    checksum_of_json(&json::to_string(layers, Layout::Compact))
-}
-
-fn checksum_of_json(text: &str) -> String {
+/// Of compact JSON.
+fn checksum(text: &str) -> String {
     LAST_SUM.with_borrow_mut(|last| match last {
         Some((known, sum)) if known == text => sum.clone(),
         _ => last.insert((text.into(), names::hex(&Sha256::digest(text)[..4]))).1.clone(),
@@ -65,20 +62,20 @@ fn write_json<'a>(layers: impl Iterator<Item = &'a Layer> + Clone) -> String {
     // Format 3 is format 2 with one more operation.
     let has_join = layers.clone().any(|layer| op::any(&layer.undo, &|op| matches!(op, Op::Joined(_))));
     if !has_join && layers.clone().all(|layer| layer.credits.is_none()) {
-        return seal(layers.map(write_layer).collect());
+        return seal(&["[", &Vec::from_iter(layers.map(write_layer)).join(","), "]"].concat());
     }
     let written: Vec<String> = layers
         .map(|layer| match &layer.credits {
             Some(credits) => write_lines(layer, credits),
-            None => with_sum(write_layer(layer), &Value::Null).to_string(),
+            None => with_sum(write_layer(layer), &Value::Null) + "}",
         })
         .collect();
     format!("{{\"v\":{},\"layers\":[{}]}}", if has_join { 3 } else { 2 }, written.join(",\n"))
 }
 
-pub fn seal(layers: Value) -> String {
-    let layers = json::to_string(&layers, Layout::Compact);
-    [r#"{"v":1,"layers":"#, &layers, r#","sum":""#, &checksum_of_json(&layers), r#""}"#].concat()
+/// A record of format 1, from the list of its layers as compact JSON.
+pub fn seal(layers: &str) -> String {
+    [r#"{"v":1,"layers":"#, layers, r#","sum":""#, &checksum(layers), r#""}"#].concat()
 }
 
 pub fn read(text: &str) -> Result<Vec<Layer>, Error> {
@@ -91,7 +88,7 @@ pub fn read(text: &str) -> Result<Vec<Layer>, Error> {
 fn read_afresh(text: &str) -> Result<Vec<Layer>, Error> {
     let record = Value::from_json(text).map_err(|_| Error::Damaged)?;
     let layers = match record["v"].int() {
-        Some(1) if record["sum"].str() != checksum(&record["layers"]) => return Err(Error::Edited),
+        Some(1) if record["sum"].str() != checksum(&record["layers"].to_string()) => return Err(Error::Edited),
         Some(1) => each(&record["layers"], read_layer),
         Some(2 | 3) => Some(record["layers"].items().iter().map(read_summed_layer).collect::<Result<_, _>>()?),
         Some(newer) if newer > NEWEST => return Err(Error::Newer(newer)),
@@ -101,15 +98,20 @@ fn read_afresh(text: &str) -> Result<Vec<Layer>, Error> {
 }
 
 /// In format 2 each layer has a sum of its own. It leaves out the policies' lines, which git may merge.
-fn with_sum(mut head: Value, policies: &Value) -> Value {
-    let sum = checksum(&vec![head.clone(), policies.clone()].into());
-    head.set("sum", sum);
-    head
+fn sum_of_layer(head: &str, policies: &Value) -> String {
+    checksum(&format!("[{head},{policies}]"))
+}
+
+/// The mapping `head` with its sum, and left open for more members.
+fn with_sum(mut head: String, policies: &Value) -> String {
+    let sum = sum_of_layer(&head, policies);
+    head.pop();
+    head + r#","sum":""# + &sum + r#"""#
 }
 
 /// Git cannot merge changes to neighbouring lines, so a line that stays, the policy's name, stands between them.
 fn write_lines(layer: &Layer, credits: &Credits) -> String {
-    let mut head = write_layer(layer);
+    let mut head = members(layer);
     let policies = head.remove("policies").unwrap_or_default();
     let digests = head.remove("digests").unwrap_or_default();
     head.set("undo", notation::write(&layer.undo, &mut credits.holders.iter().copied()));
@@ -121,8 +123,7 @@ fn write_lines(layer: &Layer, credits: &Credits) -> String {
             line.extend(digest.iter().copied().map(char::from));
         }
     }
-    let mut text = with_sum(head, &policies).to_string();
-    text.pop();
+    let mut text = with_sum(head.to_string(), &policies);
     for ((policy, revisions), digests) in layer.policies.iter().zip(&credits.revisions).zip(held) {
         let short = |revision: &Text| match revision.strip_prefix(&format!("{}-", policy.name)) {
             Some(hash) => hash.to_owned(),
@@ -145,7 +146,7 @@ fn read_summed_layer(layer: &Value) -> Result<Layer, Error> {
     let names: Value = lines.iter().map(|(name, _)| Value::Str(name.clone())).collect();
     let mut head = Value::from_iter(head);
     head.remove("sum");
-    if with_sum(head.clone(), if lines.is_empty() { &Value::Null } else { &names })["sum"] != layer["sum"] {
+    if sum_of_layer(&head.to_string(), if lines.is_empty() { &Value::Null } else { &names }) != layer["sum"].str() {
         return Err(Error::Edited);
     }
     let layer = if lines.is_empty() { read_layer(&head) } else { read_lines(head, names, &lines) };
@@ -178,17 +179,38 @@ fn each<T>(list: &Value, read: impl Fn(&Value) -> Option<T>) -> Option<Vec<T>> {
     list.items().iter().map(read).collect()
 }
 
-fn write_layer(layer: &Layer) -> Value {
+/// With its operations as JSON.
+fn write_layer(layer: &Layer) -> String {
+    let mut out = String::with_capacity(512);
+    for (position, (key, member)) in members(layer).entries().iter().enumerate() {
+        out.extend([if position == 0 { "{\"" } else { ",\"" }, key, "\":"]);
+        if key != "undo" {
+            json::append(&mut out, member);
+            continue;
+        }
+        for (position, op) in layer.undo.iter().enumerate() {
+            out.push(if position == 0 { '[' } else { ',' });
+            json_ops::write(&mut out, op);
+        }
+        out.push(']');
+    }
+    out + "}"
+}
+
+/// `undo` only holds the place of the operations, which the formats write differently.
+fn members(layer: &Layer) -> Value {
     let hunk = |hunk: &Hunk| {
         let pieces = hunk.pieces as i64;
         let occurrence = hunk.occurrence as i64;
         Value::from(vec![i64::from(hunk.digest).into(), pieces.into(), occurrence.into(), hunk.text.as_str().into()])
     };
+    let mut digests = String::new();
+    write_digests(&layer.undo, &mut digests);
     let mut written = object! {
         "owner" => if layer.owner == DEFAULT_OWNER { "" } else { &layer.owner },
         "policies" => layer.policies.iter().map(|policy| Value::from(policy.to_string())).collect::<Value>(),
-        "undo" => layer.undo.iter().map(json_ops::write).collect::<Value>(),
-        "digests" => write_digests(&layer.undo),
+        "undo" => !layer.undo.is_empty(),
+        "digests" => digests,
         "needed" => layer.needed.iter().cloned().map(Value::Str).collect::<Value>(),
         "text" => layer.text.iter().map(hunk).collect::<Value>(),
     };
@@ -222,18 +244,27 @@ fn read_layer(layer: &Value) -> Option<Layer> {
 }
 
 /// All digests as one string, in the order of their operations. A reader from before `digests` passes over that member.
-fn write_digests(ops: &[Op]) -> String {
-    let hex = |digest: &Option<Digest>| digest.map_or(String::new(), |Digest(bits)| format!("{bits:0DIGEST_DIGITS$x}"));
-    let mut digits = String::new();
+fn write_digests(ops: &[Op], digits: &mut String) {
+    let add = |digits: &mut String, digest: &Option<Digest>| {
+        if let Some(Digest(bits)) = digest {
+            let _ = write!(digits, "{bits:0DIGEST_DIGITS$x}");
+        }
+    };
     for op in ops {
         match op {
-            Op::Entered { digest, inner, .. } => digits.extend([hex(digest), write_digests(inner)]),
-            Op::Created { inner, .. } => digits += &write_digests(inner),
-            Op::Added(additions) => digits.extend(additions.iter().map(|(_, digest)| hex(digest))),
+            Op::Entered { digest, inner, .. } => {
+                add(digits, digest);
+                write_digests(inner, digits);
+            }
+            Op::Created { inner, .. } => write_digests(inner, digits),
+            Op::Added(additions) => {
+                for (_, digest) in additions {
+                    add(digits, digest);
+                }
+            }
             Op::Replaced { .. } | Op::Removed { .. } | Op::Lowered { .. } | Op::Joined(_) => {}
         }
     }
-    digits
 }
 
 /// `ops` are about what is found under `field`.

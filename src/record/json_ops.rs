@@ -2,23 +2,44 @@
 
 use super::join::{Join, OwnPart, Part};
 use super::op::{Address, Op};
-use crate::value::{Text, Value, object};
+use crate::value::{Text, Value, json, object};
 
-pub fn write(op: &Op) -> Value {
+/// Straight to text, as every injected workload needs it.
+pub fn write(out: &mut String, op: &Op) {
     let name = |name: &Text| Value::Str(name.clone());
-    let nested = |first: Value, inner: &[Op]| std::iter::once(first).chain(inner.iter().map(write)).collect();
-    let (verb, arguments): (&str, Vec<Value>) = match op {
-        Op::Entered { at, inner, .. } => ("in", nested(write_address(at), inner)),
-        Op::Created { key, was_null, inner } => (if *was_null { "fill" } else { "new" }, nested(name(key), inner)),
-        Op::Added(additions) => ("add", additions.iter().map(|(at, _)| write_address(at)).collect()),
-        Op::Replaced { at, old, new } => ("set", vec![write_address(at), old.clone(), new.clone()]),
-        Op::Removed { at, old, after } => {
-            ("cut", vec![write_address(at), old.clone(), after.as_ref().map(write_address).unwrap_or_default()])
+    match op {
+        Op::Entered { at, inner, .. } => write_list(out, "in", &[write_address(at)], inner),
+        Op::Created { key, was_null, inner } => {
+            write_list(out, if *was_null { "fill" } else { "new" }, &[name(key)], inner);
         }
-        Op::Lowered { name: moved, after } => ("move", vec![name(moved), after.as_ref().map(name).unwrap_or_default()]),
-        Op::Joined(join) => ("join", write_join(join)),
-    };
-    std::iter::once(verb.into()).chain(arguments).collect()
+        Op::Added(additions) => {
+            write_list(out, "add", &Vec::from_iter(additions.iter().map(|(at, _)| write_address(at))), &[]);
+        }
+        Op::Replaced { at, old, new } => write_list(out, "set", &[write_address(at), old.clone(), new.clone()], &[]),
+        Op::Removed { at, old, after } => {
+            let after = after.as_ref().map(write_address).unwrap_or_default();
+            write_list(out, "cut", &[write_address(at), old.clone(), after], &[]);
+        }
+        Op::Lowered { name: moved, after } => {
+            write_list(out, "move", &[name(moved), after.as_ref().map(name).unwrap_or_default()], &[]);
+        }
+        Op::Joined(join) => write_list(out, "join", &write_join(join), &[]),
+    }
+}
+
+fn write_list(out: &mut String, verb: &str, arguments: &[Value], inner: &[Op]) {
+    out.push_str("[\"");
+    out.push_str(verb);
+    out.push('"');
+    for argument in arguments {
+        out.push(',');
+        json::append(out, argument);
+    }
+    for op in inner {
+        out.push(',');
+        write(out, op);
+    }
+    out.push(']');
 }
 
 pub fn read(op: &Value) -> Option<Op> {

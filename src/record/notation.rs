@@ -41,7 +41,9 @@ pub fn write(ops: &[Op], holders: &mut dyn Iterator<Item = usize>) -> String {
                 }
             }
             Op::Replaced { .. } | Op::Removed { .. } | Op::Lowered { .. } | Op::Joined(_) => {
-                words.push(format!("!{}", json_ops::write(op)));
+                let mut word = String::from("!");
+                json_ops::write(&mut word, op);
+                words.push(word);
             }
         }
     }

@@ -132,7 +132,7 @@ impl Place<'_> {
     fn take_added(&self, value: &mut Value, at: &Address, written: Option<Digest>, edits: &mut Vec<Edit>) {
         let candidates = self.candidates(value, at);
         let digest = |position: usize| Digest::of(child(value, position), self.inside(value, at).field);
-        let intact = candidates.iter().copied().rfind(|position| written == Some(digest(*position)));
+        let intact = candidates.iter().copied().rfind(|position| written.is_some_and(|it| it == digest(*position)));
         // Tolerations may share a key, so one with other content is another toleration rather than an edit.
         let is_unique = !matches!(at, Address::Field(field, _) if field == "key");
         let position = match (candidates.as_slice(), written) {

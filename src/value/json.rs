@@ -26,6 +26,11 @@ pub fn to_string(value: &Value, layout: Layout) -> String {
     out
 }
 
+/// Adds the value to `out` in the compact layout.
+pub fn append(out: &mut String, value: &Value) {
+    write(out, value, Layout::Compact, 0);
+}
+
 fn write(out: &mut String, value: &Value, layout: Layout, depth: usize) {
     let start_member = |out: &mut String, position: usize| {
         if position > 0 {
