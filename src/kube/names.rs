@@ -8,32 +8,35 @@ pub const QUALIFIED: &str = "use an optional `dns.prefix/`, then at most 63 lett
 pub const LABEL_VALUE: &str =
     "use at most 63 letters, digits, `-`, `_` and `.`, starting and ending with a letter or digit";
 
-fn is_word(text: &str, is_edge: fn(&u8) -> bool, inner: &[u8]) -> bool {
-    let bytes = text.as_bytes();
+fn is_word(bytes: &[u8], is_edge: fn(&u8) -> bool, is_inner: fn(&u8) -> bool) -> bool {
     bytes.first().is_some_and(is_edge)
         && bytes.last().is_some_and(is_edge)
-        && bytes.iter().all(|byte| is_edge(byte) || inner.contains(byte))
+        && bytes.iter().all(|byte| is_edge(byte) || is_inner(byte))
 }
 
-fn is_dns_part(text: &str) -> bool {
-    is_word(text, |byte| byte.is_ascii_lowercase() || byte.is_ascii_digit(), b"-")
+fn is_dns_part(bytes: &[u8]) -> bool {
+    is_word(bytes, |byte| byte.is_ascii_lowercase() || byte.is_ascii_digit(), |byte| *byte == b'-')
 }
 
 pub fn is_dns_label(text: &str) -> bool {
-    text.len() <= 63 && is_dns_part(text)
+    text.len() <= 63 && is_dns_part(text.as_bytes())
 }
 
 pub fn is_dns_subdomain(text: &str) -> bool {
-    text.len() <= 253 && text.split('.').all(is_dns_part)
+    text.len() <= 253 && text.as_bytes().split(|byte| *byte == b'.').all(is_dns_part)
 }
 
 pub fn is_label_value(text: &str) -> bool {
-    text.is_empty() || (text.len() <= 63 && is_word(text, u8::is_ascii_alphanumeric, b"-_."))
+    let is_inner = |byte: &u8| matches!(byte, b'-' | b'_' | b'.');
+    text.is_empty() || (text.len() <= 63 && is_word(text.as_bytes(), u8::is_ascii_alphanumeric, is_inner))
 }
 
 pub fn is_label_key(text: &str) -> bool {
     let is_name = |name: &str| !name.is_empty() && is_label_value(name);
-    text.split_once('/').map_or_else(|| is_name(text), |(prefix, name)| is_dns_subdomain(prefix) && is_name(name))
+    match text.bytes().position(|byte| byte == b'/') {
+        Some(slash) => is_dns_subdomain(&text[..slash]) && is_name(&text[slash + 1..]),
+        None => is_name(text),
+    }
 }
 
 pub fn is_annotation_key(text: &str) -> bool {
@@ -41,7 +44,7 @@ pub fn is_annotation_key(text: &str) -> bool {
 }
 
 pub fn is_port_name(text: &str) -> bool {
-    text.len() <= 15 && is_dns_part(text) && !text.contains("--") && text.contains(|c: char| c.is_ascii_lowercase())
+    text.len() <= 15 && is_dns_label(text) && !text.contains("--") && text.contains(|c: char| c.is_ascii_lowercase())
 }
 
 /// The rule for variable names before Kubernetes 1.34.

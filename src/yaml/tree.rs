@@ -1,6 +1,7 @@
 //! The tree of nodes with byte ranges, and how a parser's events build it.
 
 use std::collections::HashMap;
+use std::iter::once_with;
 use std::ops::Range;
 
 use super::Error;
@@ -173,7 +174,14 @@ impl Builder {
     pub fn string(&mut self, span: Range<usize>, text: &str, quoting: Quoting) -> Option<()> {
         self.weight += 1 + text.len() / BYTES_PER_NODE;
         let shape = Shape::Scalar(quoting);
-        self.finished.push(Node { span, value: text.into(), shape, has_anchor: false, has_alias: false });
+        // Made in its place. `push` would make it on the stack, and then copy it.
+        self.finished.extend(once_with(|| Node {
+            span,
+            value: text.into(),
+            shape,
+            has_anchor: false,
+            has_alias: false,
+        }));
         (self.weight <= limits::DOCUMENT_NODES).then_some(())
     }
 

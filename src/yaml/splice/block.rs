@@ -57,7 +57,7 @@ impl<'a> Splicer<'a> {
 
         for (position, (member, row)) in alignment.members.iter().zip(&rows).enumerate() {
             let indicator_end = row.indicator_end;
-            let mut after = lines::next(text, row.end);
+            let mut end_of_cut = None;
             match (member.wanted, member.key) {
                 (Some(wanted), Some(key)) => {
                     if key.has_alias {
@@ -73,16 +73,19 @@ impl<'a> Splicer<'a> {
                         None => self.note_removed(member.node, *row),
                     }
                     if position >= first_gap {
+                        let mut after = lines::next(text, row.end);
                         // A block scalar above would take in the blank lines and indented comment that are left.
                         if self.style.is_cautious {
                             after = lines::past_blanks(text, after);
                         }
                         self.edit(self.first_line(*row)..after, String::new());
+                        end_of_cut = Some(after);
                     }
                 }
             }
             let gaps = if position + 1 == first_gap { 0 } else { (position + 1).max(first_gap) }..=position + 1;
             for additions in gaps.map(|gap| alignment.added_at(gap)).filter(|additions| !additions.is_empty()) {
+                let after = end_of_cut.unwrap_or_else(|| lines::next(text, row.end));
                 self.add_rows(lines::past_inner_comments(text, after, column), additions, column);
             }
         }
