@@ -1,6 +1,6 @@
 //! Which workload a running Pod belongs to: the one at the top of its chain of owner references.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::kube::{Selector, pod};
 use crate::manifest::united::SUBSET_LABEL;

@@ -1,11 +1,11 @@
 //! A running Pod, cut down to what controllers look at. A dump may hold 150,000, so what replicas have in common is shared.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 use std::fmt;
 use std::hash::Hash;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::requests::Requests;
@@ -175,7 +175,7 @@ struct Pool<K, V>(HashMap<K, V>);
 
 impl<K, V> Default for Pool<K, V> {
     fn default() -> Self {
-        Pool(HashMap::new())
+        Pool(HashMap::default())
     }
 }
 

@@ -1,6 +1,8 @@
 //! The order in which Kruise updates Pods: least useful first, then by priority, then scattered.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 
 use super::scatter::Scatter;
 use crate::cluster::pod::Pod;
@@ -68,7 +70,7 @@ impl Queue {
 
     /// A wave that splits a tie could as well have taken the others.
     pub fn certainty(&self, wave: &[usize]) -> WaveCertainty {
-        let mut taken: HashMap<usize, usize> = HashMap::new();
+        let mut taken: HashMap<usize, usize> = HashMap::default();
         for &position in wave {
             *taken.entry(self.tie_groups[position]).or_default() += 1;
         }

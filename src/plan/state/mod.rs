@@ -17,7 +17,9 @@ pub mod snapshot;
 mod united;
 pub mod workload;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 pub use samples::Webhooks;
 
@@ -74,7 +76,7 @@ impl<'a> ClusterState<'a> {
             }
         };
         let mut state =
-            ClusterState { model, present, webhooks, related, pods: Vec::new(), workloads, sizes: HashMap::new() };
+            ClusterState { model, present, webhooks, related, pods: Vec::new(), workloads, sizes: HashMap::default() };
         state.place(pods.into_iter().zip(owners).chain(assumed).collect());
         Some(state)
     }

@@ -1,7 +1,9 @@
 //! Which workload each running Pod belongs to, and which of its templates.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::workload::Workload;
 use crate::cluster::owners::Owners;
@@ -41,7 +43,7 @@ pub fn find(
         }
     }
 
-    let mut shared: HashMap<Id, (Arc<Id>, Arc<str>)> = HashMap::new();
+    let mut shared: HashMap<Id, (Arc<Id>, Arc<str>)> = HashMap::default();
     let mut owners = Vec::with_capacity(pods.len());
     for pod in pods {
         let owner = match &pod.controller {

@@ -120,6 +120,7 @@ impl Snapshot {
         };
         let read: Vec<Result<Vec<Kept>, Box<Diagnostic>>> =
             parallel::map_with(all_chunks(sources), |reader, (source, chunk)| sift(reader, source.objects(chunk)));
+        self.pods.reserve(read.iter().flatten().flatten().filter(|(pod, _)| pod.is_some()).count());
         for result in read {
             match result {
                 Ok(kept) => {

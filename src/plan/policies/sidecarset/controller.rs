@@ -1,14 +1,14 @@
 //! The passes of Kruise's controller over the Pods of one set (`UpdateSidecarSet`).
 
-use std::borrow::Cow;
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::containers::Sidecars;
 use crate::cluster::pod::{Contents, Pod};
 use crate::cluster::pod_template;
 use crate::kube::{hot_upgrade, pod};
-use crate::plan::output::types::{Held, Method, Reason, Rollout, Step, Transition, UpdateDetails};
+use crate::plan::output::types::{Held, Method, PodUpdate, Reason, Rollout, Step, Transition, UpdateDetails};
 use crate::plan::pacing::budget::DisruptionsAllowed;
 use crate::plan::pacing::queue::Queue;
 use crate::plan::state::ClusterState;
@@ -18,12 +18,26 @@ use crate::value::Text;
 
 /// A Pod that the set matches and has injected.
 struct MatchedPod<'a> {
-    pod: Cow<'a, Pod>,
-    /// The contents that it came with, which its replicas share.
-    source: &'a Arc<Contents>,
-    /// The emptying of its idle twins before any wave.
+    /// As it came, with contents that its replicas share.
+    source: &'a Pod,
+    /// The emptying of its idle twins before any wave, and the Pod after that.
     reset: Option<Step>,
+    after_reset: Option<Box<Pod>>,
     is_updated: bool,
+}
+
+impl MatchedPod<'_> {
+    fn pod(&self) -> &Pod {
+        self.after_reset.as_deref().unwrap_or(self.source)
+    }
+}
+
+/// What a wave needs to know of a Pod in the queue.
+struct WaitingPod {
+    update: PodUpdate,
+    is_ready: bool,
+    /// Whether a sidecar runs another image than the set's after the update.
+    will_drift: bool,
 }
 
 pub struct Controller<'a, 'r> {
@@ -54,8 +68,8 @@ impl<'a, 'r> Controller<'a, 'r> {
             sidecars,
             rollout,
             allowance,
-            updates: HashMap::new(),
-            obstacles: HashMap::new(),
+            updates: HashMap::default(),
+            obstacles: HashMap::default(),
             image_drift: Vec::new(),
         }
     }
@@ -78,20 +92,20 @@ impl<'a, 'r> Controller<'a, 'r> {
         }
         for matched in matched.iter().filter(|matched| !matched.is_updated) {
             let Some(step) = matched.reset.clone() else { continue };
-            let at = matched.source.set(&self.set.name).map_or("", |stamp| &stamp.revision);
+            let at = matched.source.contents.set(&self.set.name).map_or("", |stamp| &stamp.revision);
             let details = UpdateDetails {
                 steps: vec![step],
                 revision: Transition::between(at, at),
                 ..UpdateDetails::new(Method::HotUpgrade)
             };
-            self.rollout.resets.push(matched.pod.update(&Arc::new(details)));
+            self.rollout.resets.push(matched.pod().update(&Arc::new(details)));
         }
     }
 
     fn reset<'p>(&self, pod: &'p Pod) -> MatchedPod<'p> {
-        let mut matched = MatchedPod { pod: Cow::Borrowed(pod), source: &pod.contents, reset: None, is_updated: false };
+        let mut matched = MatchedPod { source: pod, reset: None, after_reset: None, is_updated: false };
         if self.sidecars.is_due_for_reset(pod) {
-            let pod = matched.pod.to_mut();
+            let pod = matched.after_reset.insert(Box::new(pod.clone()));
             matched.reset = self.sidecars.reset(Arc::make_mut(&mut pod.contents));
             pod.mark_ready();
         }
@@ -132,7 +146,7 @@ impl<'a, 'r> Controller<'a, 'r> {
     fn roll(&mut self, matched: &[MatchedPod]) -> Vec<usize> {
         let strategy = &self.set.update;
         let dialect = self.set.dialect;
-        let all: Vec<&Pod> = matched.iter().map(|matched| &*matched.pod).collect();
+        let all: Vec<&Pod> = matched.iter().map(MatchedPod::pod).collect();
         let (queued, blockers) = self.sort_out(&all);
         let held = self.rollout.limit("partition", strategy.partition.amount(), strategy.held_pods(all.len(), dialect));
         let budget =
@@ -142,24 +156,25 @@ impl<'a, 'r> Controller<'a, 'r> {
         let pods: Vec<&Pod> = queued.iter().map(|&position| all[position]).collect();
         let terms = expand_wildcards(&strategy.order.scatter, &all);
         let mut queue = Queue::new(&pods, &all, &strategy.order.priority, terms, dialect);
+        // In listing order, which is how the Pods lie in memory. The queue jumps about.
+        let mut waiting: Vec<Option<WaitingPod>> =
+            queued.iter().map(|&position| Some(self.waiting(&matched[position]))).collect();
         let mut updated = Vec::new();
         loop {
             let mut wave = Vec::new();
-            let mut updates = Vec::new();
+            // A plan may keep 150,000 waves of one Pod.
+            let mut updates = Vec::with_capacity(1);
             let mut spent = 0;
             for next in queue.order().take(queue.len().saturating_sub(held)) {
                 // An unready Pod is free, but the first ready one that does not fit ends the pass
                 // (`calculateUpgradeCount`), as does the first that a budget refuses (`updatePods`).
-                spent += usize::from(self.sidecars.is_ready(pods[next]));
-                if spent > budget {
-                    break;
-                }
-                let (details, has_drifted) = self.update(&matched[queued[next]]);
-                if !self.allowance.take(pods[next], &details) {
-                    break;
-                }
-                self.image_drift.extend(has_drifted.then(|| pods[next].name.to_string()));
-                updates.push(pods[next].update(&details));
+                let fits = |pod: &mut WaitingPod| {
+                    spent += usize::from(pod.is_ready);
+                    spent <= budget && self.allowance.take(pods[next], &pod.update.details)
+                };
+                let Some(WaitingPod { update, will_drift, .. }) = waiting[next].take_if(fits) else { break };
+                self.image_drift.extend(will_drift.then(|| update.pod.to_string()));
+                updates.push(update);
                 wave.push(next);
             }
             if wave.is_empty() {
@@ -183,12 +198,12 @@ impl<'a, 'r> Controller<'a, 'r> {
         updated
     }
 
-    /// How a Pod is updated, and whether a sidecar then runs another image than the set's.
-    fn update(&mut self, matched: &MatchedPod) -> (Arc<UpdateDetails>, bool) {
+    fn waiting(&mut self, matched: &MatchedPod) -> WaitingPod {
+        let pod = matched.pod();
         let make = || {
-            let mut contents = Contents::clone(&matched.pod.contents);
+            let mut contents = Contents::clone(&pod.contents);
             let (steps, is_hot) = self.sidecars.update(&mut contents);
-            let from = matched.source.set(&self.set.name).map_or("", |stamp| &stamp.revision);
+            let from = matched.source.contents.set(&self.set.name).map_or("", |stamp| &stamp.revision);
             let details = UpdateDetails {
                 steps: matched.reset.iter().cloned().chain(steps).collect(),
                 revision: Transition::between(from, &self.sidecars.revision.name),
@@ -196,7 +211,9 @@ impl<'a, 'r> Controller<'a, 'r> {
             };
             (Arc::new(details), self.sidecars.have_drifted(&contents))
         };
-        self.updates.entry((Arc::as_ptr(matched.source), matched.reset.is_some())).or_insert_with(make).clone()
+        let key = (Arc::as_ptr(&matched.source.contents), matched.reset.is_some());
+        let (details, will_drift) = self.updates.entry(key).or_insert_with(make);
+        WaitingPod { update: pod.update(details), is_ready: self.sidecars.is_ready(pod), will_drift: *will_drift }
     }
 
     /// The fields that keep a Pod from being upgraded in place, as far as they are known; `None` if it can be
