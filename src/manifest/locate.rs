@@ -91,7 +91,7 @@ impl<'a> Locator<'a> {
         let path = subject.path.join(&finding.path);
         // A finding about a whole object points at its name.
         let path = if finding.path.is_root() { path.key("metadata").key("name") } else { path };
-        let span = &root.locate(&path).span;
+        let span = root.locate(&path);
         Some(subject.span.start + span.start..subject.span.start + span.end)
     }
 }
@@ -103,7 +103,7 @@ pub fn subject_in_string(subject: &Arc<Subject>, path: &Path, needle: &str, nth:
         let text = subject.file.text.get(subject.span.clone())?;
         let document = parse(text)?;
         // That is where the string's key starts, if it has one.
-        let span = &document.root().locate(&subject.path.join(path)).span;
+        let span = document.root().locate(&subject.path.join(path));
         let (offset, _) = text.get(span.start..)?.match_indices(needle).nth(nth)?;
         let start = subject.span.start + span.start + offset;
         Some(Subject {

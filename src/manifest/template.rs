@@ -27,8 +27,9 @@ pub const OPT_OUT: &str = "podgraft.dev/inject";
 
 /// Whether a workload, template or Pod is marked `podgraft.dev/inject: "false"`, by a label or an annotation.
 pub fn opts_out(object: &Value) -> bool {
-    let says_no = |marks: &Value| marks[OPT_OUT].str() == "false" || marks[OPT_OUT] == false.into();
-    says_no(pod::annotations(object)) || says_no(pod::labels(object))
+    let says_no = |mark: &Value| mark.str() == "false" || matches!(mark, Value::Bool(false));
+    let metadata = &object["metadata"];
+    says_no(&metadata["annotations"][OPT_OUT]) || says_no(&metadata["labels"][OPT_OUT])
 }
 
 /// Copies podgraft's own labels and annotations, such as the opt-out, from one `metadata` to another.

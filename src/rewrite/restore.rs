@@ -170,7 +170,7 @@ pub fn restore(document: &Document, undone: &[Restoration]) -> Result<Document<'
 
 /// Cuts a document into one stretch of text for each of the objects at `paths`. Each keeps the hunks of its stretch.
 pub fn segments(document: &Document, paths: &[&Path]) -> Vec<Range<usize>> {
-    let starts = paths.iter().skip(1).map(|path| document.root().locate(path).span.start);
+    let starts = paths.iter().skip(1).map(|path| document.root().locate(path).start);
     let bounds: Vec<usize> = std::iter::once(0).chain(starts).chain([document.text().len()]).collect();
     bounds.windows(2).map(|pair| pair[0]..pair[1].max(pair[0])).collect()
 }

@@ -41,6 +41,9 @@ pub(super) fn write(pod: &mut Value, injections: &[Injection]) -> Result<(), Dia
 
     let hot: Vec<&str> =
         injections.iter().flat_map(|i| i.revision.sidecars()).filter(|s| s.is_hot()).map(|s| s.name()).collect();
+    if hot.is_empty() {
+        return Ok(());
+    }
     let mut working = Value::from_json(earlier[WORKING_TWINS].str()).unwrap_or_default();
     for name in &hot {
         let [first, second] = hot_upgrade::pair(name);
@@ -51,9 +54,7 @@ pub(super) fn write(pod: &mut Value, injections: &[Injection]) -> Result<(), Dia
         }
         working.set(name, first);
     }
-    if !hot.is_empty() {
-        pod::annotate(pod, WORKING_TWINS, sorted_json(working));
-    }
+    pod::annotate(pod, WORKING_TWINS, sorted_json(working));
     Ok(())
 }
 

@@ -7,6 +7,7 @@
 mod decode;
 mod diff;
 pub mod json;
+mod keys;
 mod path;
 mod serde;
 
@@ -17,11 +18,15 @@ pub use compact_str::CompactString as Text;
 pub use decode::DecodeError;
 pub use diff::{Difference, Effect, differences};
 pub use ecow::EcoVec as Shared;
+pub use keys::{Lookup, has_repeated_key};
 pub use path::{At, Path, Step};
 
 pub type Entry = (Text, Value);
 
+/// The tag has a word of its own. Left to the compiler, it shares the last byte of a `Text`, and then every move of a
+/// value is made of overlapping pieces, which stall the CPU.
 #[derive(Clone, Debug, Default)]
+#[repr(u64)]
 pub enum Value {
     #[default]
     Null,
@@ -36,9 +41,6 @@ pub enum Value {
 }
 
 static NULL: Value = Value::Null;
-
-/// Above this many keys, a hash table beats a scan.
-const SMALL_MAP: usize = 24;
 
 /// Builds a map from `key => value` pairs.
 macro_rules! object {
@@ -56,8 +58,7 @@ impl Value {
 
     /// A map in which a repeated key keeps its first place and its last value.
     pub fn from_entries(entries: Shared<Entry>) -> Value {
-        let is_first = |(i, (key, _)): (usize, &Entry)| entries[..i].iter().all(|(other, _)| other != key);
-        if entries.len() <= SMALL_MAP && entries.iter().enumerate().all(is_first) {
+        if !has_repeated_key(&entries) {
             return Value::Map(entries);
         }
         let mut places = HashMap::new();
@@ -165,7 +166,7 @@ impl Value {
     /// Not inlined: a copy of this loop for each of a thousand lookups is slow to compile, and crowds the CPU's cache.
     #[inline(never)]
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.entries().iter().find(|(name, _)| name == key).map(|(_, value)| value)
+        self.entries().iter().find(|(name, _)| keys::are_same(name, key)).map(|(_, value)| value)
     }
 
     /// Whether `key` is present and not null.
@@ -184,12 +185,9 @@ impl Value {
         self.items().iter().find(|item| item.name() == name)
     }
 
-    /// For looking up many keys of a map that may be large.
     #[inline]
     pub fn lookup(&self) -> Lookup<'_> {
-        let entries = self.entries();
-        let table = (entries.len() > SMALL_MAP).then(|| entries.iter().map(|(key, _)| key.as_str()).zip(0..).collect());
-        Lookup { entries, table }
+        Lookup::new(self.entries())
     }
 
     /// The entries for writing. Anything but a map becomes an empty one first.
@@ -217,7 +215,7 @@ impl Value {
     /// The value under `key` for writing, added as null if it is missing.
     pub fn at(&mut self, key: &str) -> &mut Value {
         let entries = self.entries_mut();
-        let place = entries.iter().position(|(name, _)| name == key).unwrap_or_else(|| {
+        let place = keys::position(entries, key).unwrap_or_else(|| {
             entries.push((key.into(), Value::Null));
             entries.len() - 1
         });
@@ -242,7 +240,7 @@ impl Value {
     }
 
     pub fn remove(&mut self, key: &str) -> Option<Value> {
-        let place = self.entries().iter().position(|(name, _)| name == key)?;
+        let place = keys::position(self.entries(), key)?;
         Some(self.entries_mut().remove(place).1)
     }
 
@@ -286,25 +284,6 @@ impl Value {
     }
 }
 
-pub struct Lookup<'a> {
-    entries: &'a [Entry],
-    table: Option<HashMap<&'a str, usize>>,
-}
-
-impl<'a> Lookup<'a> {
-    pub fn get(&self, key: &str) -> Option<&'a Value> {
-        self.position(key).map(|position| &self.entries[position].1)
-    }
-
-    #[inline]
-    pub fn position(&self, key: &str) -> Option<usize> {
-        match &self.table {
-            Some(table) => table.get(key).copied(),
-            None => self.entries.iter().position(|(name, _)| name == key),
-        }
-    }
-}
-
 fn is_one_copy<T>(a: &Shared<T>, b: &Shared<T>) -> bool {
     std::ptr::eq(a.as_slice(), b.as_slice())
 }
@@ -327,7 +306,7 @@ impl PartialEq for Value {
                     return false;
                 }
                 // Keys mostly stand in the same order, which spares looking them up.
-                let in_step = a.iter().zip(b.iter()).take_while(|(a, b)| a.0 == b.0).count();
+                let in_step = a.iter().zip(b.iter()).take_while(|(a, b)| keys::are_same(&a.0, &b.0)).count();
                 if a[..in_step].iter().zip(b.iter()).any(|(a, b)| a.1 != b.1) {
                     return false;
                 }

@@ -3,11 +3,12 @@
 use serde::de::IgnoredAny;
 
 use super::Error;
+use super::builder::{Builder, Collection};
 use super::scalar::Scalar;
-use super::tree::{Builder, Collection, Form, Node, Quoting, Shape};
+use super::tree::{Form, Quoting, Shape, Tree};
 use crate::value::Value;
 
-pub fn parse(text: &str) -> Result<Node, Error> {
+pub fn parse(text: &str) -> Result<Tree, Error> {
     serde_json::from_str::<IgnoredAny>(text).map_err(|fault| error(text, &fault, 0))?;
     let bytes = text.as_bytes();
     let mut builder = Builder::default();
@@ -28,7 +29,7 @@ pub fn parse(text: &str) -> Result<Node, Error> {
         }
         start = end;
     }
-    Ok(builder.into_root())
+    Ok(builder.into_tree())
 }
 
 fn scalar_end(bytes: &[u8], start: usize) -> usize {

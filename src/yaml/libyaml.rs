@@ -7,7 +7,8 @@ use std::panic::{self, AssertUnwindSafe};
 
 use libyaml_safer::{Encoding, EventData, MappingStyle, Parser, ScalarStyle, SequenceStyle};
 
-use super::tree::{Builder, Collection, Form, Node, Quoting};
+use super::builder::{Builder, Collection};
+use super::tree::{Form, Quoting, Tree};
 use super::{Error, lines};
 
 /// How much text may be read again for the sake of stand-ins.
@@ -23,7 +24,7 @@ struct StandIns {
 }
 
 /// The first document of `text`, which ends in a line break, and where it ends.
-pub fn parse(text: &str) -> Result<(Node, usize), Error> {
+pub fn parse(text: &str) -> Result<(Tree, usize), Error> {
     let mut text = Cow::Borrowed(text);
     let mut stand_ins = StandIns::default();
     let mut attempts = REREAD_BYTES / text.len().max(1);
@@ -90,7 +91,7 @@ fn malformed_tag(text: &str, last_event: usize) -> usize {
     last_event
 }
 
-fn read(text: &str, stand_ins: &StandIns, progress: &Cell<usize>) -> Result<(Node, usize), Error> {
+fn read(text: &str, stand_ins: &StandIns, progress: &Cell<usize>) -> Result<(Tree, usize), Error> {
     let mut parser = Parser::new();
     parser.set_input(text.as_bytes());
     parser.set_encoding(Encoding::Utf8);
@@ -105,7 +106,7 @@ fn read(text: &str, stand_ins: &StandIns, progress: &Cell<usize>) -> Result<(Nod
             EventData::StreamStart { .. } => {}
             EventData::DocumentStart { version_directive: None, tag_directives, .. } if tag_directives.is_empty() => {}
             EventData::DocumentStart { .. } => return Err(Error::syntax(start, "kubectl does not read directives")),
-            EventData::DocumentEnd { .. } | EventData::StreamEnd => return Ok((builder.into_root(), end)),
+            EventData::DocumentEnd { .. } | EventData::StreamEnd => return Ok((builder.into_tree(), end)),
             EventData::Alias { anchor } => builder.alias(start..end, &anchor)?,
             EventData::Scalar { anchor, tag, value, style, .. } => {
                 let value = stand_ins.restore(value, end);

@@ -1,6 +1,7 @@
 //! Text to values with positions, and values back to the smallest edit. Knows nothing of Kubernetes, except that it
 //! reads YAML the way kubectl does.
 
+mod builder;
 mod emit;
 mod encoding;
 mod json;
@@ -32,6 +33,7 @@ use crate::diagnostic::Code;
 use crate::limits;
 use crate::value::{Path, Value};
 use style::Style;
+use tree::Tree;
 
 /// Why text could not be read.
 #[derive(Debug, thiserror::Error)]
@@ -62,7 +64,7 @@ pub struct Uneditable;
 pub struct Document<'a> {
     text: Cow<'a, str>,
     syntax: Syntax,
-    root: Node,
+    tree: Tree,
     /// Where reading stopped.
     end: usize,
 }
@@ -71,18 +73,18 @@ impl<'a> Document<'a> {
     pub fn parse(text: impl Into<Cow<'a, str>>, syntax: Syntax) -> Result<Document<'a>, Error> {
         let text = text.into();
         check_size(&text)?;
-        let (root, end) = match syntax {
+        let (tree, end) = match syntax {
             Syntax::Json => (json::parse(&text)?, text.len()),
             Syntax::Yaml => {
                 let source = lines::terminated(&text);
-                quick::parse(&source).map_or_else(|| libyaml::parse(&source), |root| Ok((root, source.len())))?
+                quick::parse(&source).map_or_else(|| libyaml::parse(&source), |tree| Ok((tree, source.len())))?
             }
         };
-        Ok(Document { text, syntax, root, end })
+        Ok(Document { text, syntax, tree, end })
     }
 
     pub fn empty() -> Document<'static> {
-        Document { text: "".into(), syntax: Syntax::Yaml, root: tree::Builder::default().into_root(), end: 0 }
+        Document { text: "".into(), syntax: Syntax::Yaml, tree: Tree::default(), end: 0 }
     }
 
     /// Reads other text in this document's syntax.
@@ -98,12 +100,12 @@ impl<'a> Document<'a> {
         self.text
     }
 
-    pub fn root(&self) -> &Node {
-        &self.root
+    pub fn root(&self) -> Node<'_> {
+        self.tree.root()
     }
 
     pub fn value(&self) -> &Value {
-        &self.root.value
+        &self.tree.value
     }
 
     /// Where there is content after the document's end, which kubectl never reads.
@@ -121,13 +123,13 @@ impl<'a> Document<'a> {
 
     /// The document changed as little as possible to hold `wanted`, and read back to prove that it does.
     pub fn edit(&self, wanted: &Value) -> Result<Document<'static>, Uneditable> {
-        self.edit_in(wanted, Style::of(&self.text, &self.root, self.syntax))
+        self.edit_in(wanted, Style::of(&self.text, &self.tree, self.syntax))
     }
 
     /// As [`edit`](Self::edit), with new text spelt as in `spellings`, or else as the document has it elsewhere.
     pub fn edit_with(&self, wanted: &Value, spellings: &Spellings) -> Result<Document<'static>, Uneditable> {
         let own = Spellings::of_variables(&[&self.text]);
-        let style = Style::of(&self.text, &self.root, self.syntax);
+        let style = Style::of(&self.text, &self.tree, self.syntax);
         self.edit_in(wanted, Style { octals: &spellings.octals.0, spellings: &[spellings, &own], ..style })
     }
 
@@ -135,18 +137,18 @@ impl<'a> Document<'a> {
         let holding = |text: String| self.reread(text).ok().filter(|edited| edited.value() == wanted);
         let attempt = |style: Style| holding(self.splice(wanted, &style)?);
         // A `|+` block that comes to end the text needs the line break that the text lacked.
-        let with_final_break = || holding(splice::splice(&lines::terminated(&self.text), &self.root, wanted, &style)?);
+        let with_final_break = || holding(splice::splice(&lines::terminated(&self.text), self.root(), wanted, &style)?);
         attempt(style).or_else(|| attempt(style.cautious())).or_else(with_final_break).ok_or(Uneditable)
     }
 
     /// The text that [`edit`](Self::edit) tries first, not read back.
     pub fn draft(&self, wanted: &Value) -> Option<String> {
-        self.splice(wanted, &Style::of(&self.text, &self.root, self.syntax))
+        self.splice(wanted, &Style::of(&self.text, &self.tree, self.syntax))
     }
 
     fn splice(&self, wanted: &Value, style: &Style) -> Option<String> {
         let source = lines::terminated(&self.text);
-        let mut text = splice::splice(&source, &self.root, wanted, style)?;
+        let mut text = splice::splice(&source, self.root(), wanted, style)?;
         if source.len() > self.text.len() {
             text.truncate(lines::without_break(&text).len());
         }
@@ -157,12 +159,14 @@ impl<'a> Document<'a> {
     /// comments above the item. `None` unless the item has lines of its own, and no alias.
     pub fn item_lines(&self, path: &Path) -> Option<(Range<usize>, String)> {
         let text = &*self.text;
-        let item =
-            Some(self.root.locate(path)).filter(|item| item.value == *path.read(self.value()) && !item.has_alias)?;
-        let dash = text[..item.span.start].trim_end_matches(' ').strip_suffix('-')?.len();
+        let (node, item) = self.root().nearest(path);
+        if node.value != path.read(self.value()) || item.has_alias {
+            return None;
+        }
+        let dash = text[..item.start()].trim_end_matches(' ').strip_suffix('-')?.len();
         let column = lines::margin(text, dash)?.len();
         let start = lines::before_leading_comments(text, dash - column, column);
-        let end = lines::past_inner_comments(text, lines::next(text, item.span.end.min(text.len())), column);
+        let end = lines::past_inner_comments(text, lines::next(text, item.end().min(text.len())), column);
         let shifted =
             text[start..end].lines().map(|line| line[lines::indentation(line).min(column)..].to_owned() + "\n");
         Some((start..end, shifted.collect()))
@@ -184,7 +188,7 @@ impl<'a> Document<'a> {
         let mut comments = Vec::new();
         let mut line_end = 0;
         for offset in memchr::memchr_iter(b'#', self.text.as_bytes()) {
-            if offset >= line_end && !self.root.has_scalar_at(offset) {
+            if offset >= line_end && !self.tree.has_scalar_at(offset) {
                 line_end = lines::next(&self.text, offset);
                 comments.push((offset, self.text[offset..line_end].trim_end()));
             }
@@ -197,7 +201,8 @@ impl<'a> Document<'a> {
 #[cfg(any(test, fuzzing))]
 pub fn readers_agree(text: &str) -> Option<bool> {
     let source = lines::terminated(text);
-    quick::parse(&source).map(|root| libyaml::parse(&source).is_ok_and(|(slow, _)| slow == root))
+    let quick = quick::parse(&source)?;
+    Some(libyaml::parse(&source).is_ok_and(|(slow, _)| slow == quick && slow.value.is_identical(&quick.value)))
 }
 
 pub fn check_size(text: &str) -> Result<(), Error> {

@@ -4,9 +4,10 @@
 
 use std::borrow::Cow;
 
+use super::builder::{Builder, Collection};
 use super::lines::{self, indentation, without_break};
 use super::scalar;
-use super::tree::{Builder, Collection, Form, Node, Quoting};
+use super::tree::{Form, Quoting, Tree};
 use crate::value::json;
 
 /// Well below the length at which YAML stops taking a key for one.
@@ -23,14 +24,14 @@ const MAY_END_PLAIN: [bool; 256] = {
 };
 
 /// `text` ends in a line break.
-pub fn parse(text: &str) -> Option<Node> {
+pub fn parse(text: &str) -> Option<Tree> {
     if !has_ordinary_characters(text) {
         return None;
     }
     let mut scanner = Scanner { text, at: 0, column: None, builder: Builder::new() };
     scanner.skip_to_content();
     scanner.block(scanner.column?)?;
-    scanner.column.is_none().then(|| scanner.builder.into_root())
+    scanner.column.is_none().then(|| scanner.builder.into_tree())
 }
 
 /// Whether all is printable but for line breaks, which are LF or CRLF. A CR thus always ends its line.

@@ -30,7 +30,8 @@ impl Spellings {
         static DOUBLE: LazyLock<Regex> = LazyLock::new(|| pattern(r#""(?:[^"\\]|\\.)*""#));
         static SINGLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"'((?:[^']|'')*)'"));
         let mut quoted = HashMap::new();
-        let lines = texts.iter().filter(|text| text.contains('$')).flat_map(|text| text.lines());
+        let lines =
+            texts.iter().filter(|text| memchr::memchr(b'$', text.as_bytes()).is_some()).flat_map(|text| text.lines());
         for line in lines.filter(|line| line.contains('$') && VARIABLE.is_match(line)) {
             for found in SINGLE.captures_iter(line) {
                 quoted.insert(Text::from(found[1].replace("''", "'")), Quoting::Single);

@@ -1,6 +1,6 @@
 //! How a document is laid out, so that new text can follow it.
 
-use super::tree::{Form, Node, Shape};
+use super::tree::{Form, Mark, Shape, Tree};
 use super::{Spellings, Syntax, lines};
 use crate::value::Text;
 
@@ -48,16 +48,16 @@ impl Default for Style<'_> {
 }
 
 impl<'a> Style<'a> {
-    pub fn of(text: &'a str, root: &Node, syntax: Syntax) -> Style<'a> {
+    pub fn of(text: &'a str, tree: &Tree, syntax: Syntax) -> Style<'a> {
         let mut found = Found::default();
-        found.search(text, root);
+        found.search(text, tree, &tree.root);
         let default = Style::default();
         Style {
             newline: lines::newline(text),
             indent: found.indent.unwrap_or(default.indent),
             list_indent: found.list_indent.unwrap_or(default.list_indent),
             item_indent: found.item_indent.unwrap_or(default.item_indent),
-            json: json_style(text, root, syntax),
+            json: json_style(text, tree, syntax),
             // Readers disagree about a block that ends a file without a line break.
             literals: text.ends_with(['\n', '\r']),
             is_cautious: false,
@@ -72,15 +72,16 @@ impl<'a> Style<'a> {
 }
 
 /// JSON after a `---` line is read as YAML, but stays JSON.
-fn json_style<'a>(text: &'a str, root: &Node, syntax: Syntax) -> Option<JsonStyle<'a>> {
-    let Some([key, value]) = root.pairs().first() else {
+fn json_style<'a>(text: &'a str, tree: &Tree, syntax: Syntax) -> Option<JsonStyle<'a>> {
+    let root = &tree.root;
+    let Some([key, value]) = tree.keys_and_values(root).first() else {
         return (syntax == Syntax::Json).then_some(JsonStyle { unit: "  ", is_spaced: true });
     };
     let is_json = syntax == Syntax::Json
-        || (matches!(root.shape, Shape::Map(Form::Flow, _)) && text[key.span.start..].starts_with('"'));
-    let outer = lines::margin(text, root.span.start).unwrap_or("");
-    let unit = lines::margin(text, key.span.start).map_or("  ", |margin| margin.strip_prefix(outer).unwrap_or(margin));
-    is_json.then_some(JsonStyle { unit, is_spaced: value.span.start > key.span.end + 1 })
+        || (matches!(root.shape, Shape::Map(Form::Flow)) && text[key.start()..].starts_with('"'));
+    let outer = lines::margin(text, root.start()).unwrap_or("");
+    let unit = lines::margin(text, key.start()).map_or("  ", |margin| margin.strip_prefix(outer).unwrap_or(margin));
+    is_json.then_some(JsonStyle { unit, is_spaced: value.start() > key.end() + 1 })
 }
 
 #[derive(Default)]
@@ -91,28 +92,28 @@ struct Found {
 }
 
 impl Found {
-    fn search(&mut self, text: &str, node: &Node) {
+    fn search(&mut self, text: &str, tree: &Tree, parent: &Mark) {
         let is_complete = self.indent.is_some() && self.list_indent.is_some() && self.item_indent.is_some();
-        if is_complete || !matches!(node.shape, Shape::Map(Form::Block, _) | Shape::List(Form::Block, _)) {
+        if is_complete || !parent.is_block() {
             return;
         }
-        for [key, value] in node.pairs() {
-            let from_key = |offset: usize| lines::column(text, offset).checked_sub(lines::column(text, key.span.start));
-            match (&value.shape, value.children().first()) {
-                (Shape::Map(Form::Block, _), Some(first)) if self.indent.is_none() => {
-                    self.indent = from_key(first.span.start).filter(|indent| *indent > 0);
+        for [key, value] in tree.keys_and_values(parent) {
+            let from_key = |offset: usize| lines::column(text, offset).checked_sub(lines::column(text, key.start()));
+            match (value.shape, tree.children(value).first()) {
+                (Shape::Map(Form::Block), Some(first)) if self.indent.is_none() => {
+                    self.indent = from_key(first.start()).filter(|indent| *indent > 0);
                 }
-                (Shape::List(Form::Block, _), Some(first)) => {
-                    let Some(dash) = lines::next_dash(text, value.span.start) else { continue };
-                    let gap = text.get(dash..first.span.start).filter(|gap| gap.len() > 1 && !lines::has_break(gap));
+                (Shape::List(Form::Block), Some(first)) => {
+                    let Some(dash) = lines::next_dash(text, value.start()) else { continue };
+                    let gap = text.get(dash..first.start()).filter(|gap| gap.len() > 1 && !lines::has_break(gap));
                     self.list_indent = self.list_indent.or(from_key(dash));
                     self.item_indent = self.item_indent.or(gap.map(str::len));
                 }
                 _ => {}
             }
         }
-        for child in node.children().iter().filter(|child| !child.children().is_empty()) {
-            self.search(text, child);
+        for child in tree.children(parent).iter().filter(|child| !child.children.is_empty()) {
+            self.search(text, tree, child);
         }
     }
 }

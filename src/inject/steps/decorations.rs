@@ -12,8 +12,13 @@ use crate::value::{Value, differences};
 
 pub fn apply(context: &mut Context, pod: &mut Value) -> Result<(), Diagnostic> {
     let Context { engine, target, original, .. } = *context;
+    let choices = if engine.policies.decorations.is_empty() {
+        Vec::new()
+    } else {
+        context.select(original, |candidate, trace| engine.selection.decorations_for(candidate, trace))?
+    };
     let mut chosen = Vec::new();
-    for choice in context.select(original, |candidate, trace| engine.selection.decorations_for(candidate, trace))? {
+    for choice in choices {
         let Some(name) = choice.revision_name() else { continue };
         let why = if choice.is_held { RevisionReason::HeldDecoration } else { RevisionReason::PresentDecoration };
         chosen.push((choice.decoration, engine.selection.decoration_revision(choice.decoration, name)?, why));

@@ -83,7 +83,7 @@ impl<'a> Overrides<'a> {
         };
         let document = Document::parse(text, Syntax::Yaml)
             .map_err(|error| self.place(Diagnostic::error(Code::InvalidOverride, error.message), error.offset))?;
-        let at = |finding: Diagnostic, path: &Path| self.place(finding, document.root().locate(path).span.start);
+        let at = |finding: Diagnostic, path: &Path| self.place(finding, document.root().locate(path).start);
         let patches = document.value();
         if !patches.is_map() && !patches.is_null() {
             let message = "an override maps the name of an injected container to a patch for it";
@@ -135,7 +135,7 @@ impl<'a> Overrides<'a> {
     fn offset_in_file(&self, offset: usize) -> Option<usize> {
         let subject = &self.workload.subject;
         let outer = subject.file.text.get(subject.span.clone())?;
-        let start = Document::parse(outer, Syntax::Yaml).ok()?.root().locate(&subject.path.join(&self.path)).span.start;
+        let start = Document::parse(outer, Syntax::Yaml).ok()?.root().locate(&subject.path.join(&self.path)).start;
         let inner = self.text.str();
         let before = inner.get(..offset.min(inner.trim_end().len()))?;
         let row = before.matches('\n').count();

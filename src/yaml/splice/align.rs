@@ -1,11 +1,11 @@
 //! Which members of a collection stay, go and come.
 
 use crate::value::{Entry, Value};
-use crate::yaml::tree::{self, Node, Shape};
+use crate::yaml::tree::{self, Mark, Node, Pair, Shape};
 
 pub struct Member<'a> {
-    pub key: Option<&'a Node>,
-    pub node: &'a Node,
+    pub(super) key: Option<(&'a str, &'a Mark)>,
+    pub node: Node<'a>,
     /// Nothing if the member goes.
     pub wanted: Option<&'a Value>,
 }
@@ -25,10 +25,10 @@ pub struct Alignment<'a> {
 
 impl<'a> Alignment<'a> {
     /// Nothing if the node has to be written anew.
-    pub fn of(node: &'a Node, wanted: &'a Value) -> Option<Alignment<'a>> {
-        let alignment = match (&node.shape, wanted) {
-            (Shape::List(_, items), Value::List(wanted)) => align_list(items, wanted),
-            (Shape::Map(..), Value::Map(_)) => align_map(node, wanted)?,
+    pub fn of(node: Node<'a>, wanted: &'a Value) -> Option<Alignment<'a>> {
+        let alignment = match (node.mark.shape, wanted) {
+            (Shape::List(_), Value::List(wanted)) => align_list(node, wanted),
+            (Shape::Map(_), Value::Map(_)) => align_map(node, wanted)?,
             _ => return None,
         };
         alignment.members.iter().any(|member| member.wanted.is_some()).then_some(alignment)
@@ -41,10 +41,11 @@ impl<'a> Alignment<'a> {
 }
 
 /// Items correspond by position if that keeps every `name`, and otherwise by `name` or equality.
-fn align_list<'a>(items: &'a [Node], wanted: &'a [Value]) -> Alignment<'a> {
-    let mut members: Vec<Member> = items.iter().map(|node| Member { key: None, node, wanted: None }).collect();
+fn align_list<'a>(list: Node<'a>, wanted: &'a [Value]) -> Alignment<'a> {
+    let items = list.value.items();
+    let mut members: Vec<Member> = list.items().map(|node| Member { key: None, node, wanted: None }).collect();
     let mut additions = Vec::new();
-    let by_position = items.len() == wanted.len() && items.iter().zip(wanted).all(|(a, b)| a.value.name() == b.name());
+    let by_position = items.len() == wanted.len() && items.iter().zip(wanted).all(|(a, b)| a.name() == b.name());
     let mut next = 0;
     for (position, value) in wanted.iter().enumerate() {
         if is_renamed(&items[next..], &wanted[position..]) {
@@ -52,9 +53,9 @@ fn align_list<'a>(items: &'a [Node], wanted: &'a [Value]) -> Alignment<'a> {
             next += 1;
             continue;
         }
-        let corresponds = |item: &Node| match value.name() {
-            "" => by_position || item.value == *value,
-            name => item.value.name() == name,
+        let corresponds = |item: &Value| match value.name() {
+            "" => by_position || item == value,
+            name => item.name() == name,
         };
         match items[next..].iter().position(corresponds) {
             Some(skipped) => {
@@ -69,63 +70,51 @@ fn align_list<'a>(items: &'a [Node], wanted: &'a [Value]) -> Alignment<'a> {
 
 /// Whether the first item only hands its name to a new item after it, or takes that name back. Joining text to a
 /// variable with `valueFrom` does so, and the variable keeps its comments.
-fn is_renamed(items: &[Node], wanted: &[Value]) -> bool {
-    let (Some(old), Some(new)) = (items.first().map(|item| &item.value), wanted.first()) else { return false };
+fn is_renamed(items: &[Value], wanted: &[Value]) -> bool {
+    let (Some(old), Some(new)) = (items.first(), wanted.first()) else { return false };
     let has_name_of = |heir: &Value, item: &Value| heir.name() == item.name() && !heir.has("valueFrom");
     old.has("valueFrom")
         && old["valueFrom"] == new["valueFrom"]
         && old.name() != new.name()
         && (wanted.get(1).is_some_and(|heir| has_name_of(heir, old))
-            || items.get(1).is_some_and(|heir| has_name_of(&heir.value, new)))
+            || items.get(1).is_some_and(|heir| has_name_of(heir, new)))
 }
 
-fn align_map<'a>(node: &'a Node, wanted: &'a Value) -> Option<Alignment<'a>> {
-    let pairs = node.pairs();
+fn align_map<'a>(node: Node<'a>, wanted: &'a Value) -> Option<Alignment<'a>> {
+    let member = |pair: Pair<'a>, wanted| Member { key: Some((pair.name, pair.key)), node: pair.node, wanted };
     // Most mappings on the way to a change keep their keys.
-    let is_same_key =
-        |([key, _], (name, _)): (&[Node; 2], &Entry)| key.shape != Shape::MergeKey && key.value.str() == name;
-    if pairs.len() == wanted.entries().len() && pairs.iter().zip(wanted.entries()).all(is_same_key) {
-        let member = |([key, node], (_, wanted)): (&'a [Node; 2], &'a Entry)| Member {
-            key: Some(key),
-            node,
-            wanted: Some(wanted),
-        };
-        return Some(Alignment {
-            members: pairs.iter().zip(wanted.entries()).map(member).collect(),
-            additions: Vec::new(),
-        });
+    let is_same_key = |(pair, (name, _)): (Pair, &Entry)| pair.key.shape != Shape::MergeKey && pair.name == name;
+    if node.pairs().len() == wanted.entries().len() && node.pairs().zip(wanted.entries()).all(is_same_key) {
+        let members = node.pairs().zip(wanted.entries()).map(|(pair, (_, wanted))| member(pair, Some(wanted)));
+        return Some(Alignment { members: members.collect(), additions: Vec::new() });
     }
     let present = node.value.lookup();
     let lookup = wanted.lookup();
     // For each present key, the member that gives it its value: the last to write it, or none if that is `<<`.
     let mut sources: Vec<Option<usize>> = vec![None; node.value.entries().len()];
     let mut has_merge = false;
-    for (position, [key, value]) in pairs.iter().enumerate() {
-        if key.shape != Shape::MergeKey {
-            sources[present.position(key.value.str())?] = Some(position);
+    for (position, pair) in node.pairs().enumerate() {
+        if pair.key.shape != Shape::MergeKey {
+            sources[present.position(pair.name)?] = Some(position);
             continue;
         }
         has_merge = true;
-        for (name, _) in tree::merged(value).iter().flat_map(|merged| merged.value.entries()) {
+        for (name, _) in tree::merged(pair.node.value).iter().flat_map(Value::entries) {
             lookup.get(name)?;
             sources[present.position(name)?] = None;
         }
     }
     let source = |name: &str| sources[present.position(name)?];
-    let member = |(position, [key, node]): (usize, &'a [Node; 2])| {
-        let name = key.value.str();
-        let wanted = match lookup.get(name) {
-            _ if key.shape == Shape::MergeKey => Some(&node.value),
-            Some(_) if source(name) != Some(position) => Some(&node.value),
-            wanted => wanted,
-        };
-        Member { key: Some(key), node, wanted }
+    let wanted_of = |position: usize, pair: Pair<'a>| match lookup.get(pair.name) {
+        _ if pair.key.shape == Shape::MergeKey => Some(pair.node.value),
+        Some(_) if source(pair.name) != Some(position) => Some(pair.node.value),
+        wanted => wanted,
     };
-    let members = pairs.iter().enumerate().map(member).collect();
+    let members = node.pairs().enumerate().map(|(position, pair)| member(pair, wanted_of(position, pair))).collect();
 
     let mut additions = Vec::new();
     // Only a key after `<<` overrides it.
-    let mut gap = if has_merge { pairs.len() } else { 0 };
+    let mut gap = if has_merge { node.pairs().len() } else { 0 };
     for (key, value) in wanted.entries() {
         match source(key) {
             Some(position) => gap = gap.max(position + 1),

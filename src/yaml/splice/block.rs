@@ -15,19 +15,19 @@ pub struct Row {
 }
 
 /// Nothing for a mapping with explicit `?` keys.
-pub fn rows(text: &str, node: &Node) -> Option<Vec<Row>> {
+pub fn rows(text: &str, node: Node) -> Option<Vec<Row>> {
     let mut rows = Vec::with_capacity(node.children().len());
     if node.value.is_map() {
-        for [key, value] in node.pairs() {
-            let indicator_end = lines::after_colon(text, key.span.end)?;
-            rows.push(Row { start: key.span.start, indicator_end, end: value.span.end.max(indicator_end) });
+        for [key, value] in node.tree.keys_and_values(node.mark) {
+            let indicator_end = lines::after_colon(text, key.end())?;
+            rows.push(Row { start: key.start(), indicator_end, end: value.end().max(indicator_end) });
         }
         return Some(rows);
     }
-    let mut end = node.span.start;
+    let mut end = node.mark.start();
     for item in node.children() {
         let start = lines::next_dash(text, end)?;
-        end = item.span.end.max(start + 1);
+        end = item.end().max(start + 1);
         rows.push(Row { start, indicator_end: start + 1, end });
     }
     Some(rows)
@@ -35,7 +35,7 @@ pub fn rows(text: &str, node: &Node) -> Option<Vec<Row>> {
 
 impl<'a> Splicer<'a> {
     /// Gives nothing, and edits nothing, if the collection has to be written anew.
-    pub(super) fn block(&mut self, node: &'a Node, alignment: &Alignment<'a>) -> Option<()> {
+    pub(super) fn block(&mut self, node: Node<'a>, alignment: &Alignment<'a>) -> Option<()> {
         let text = self.text;
         let rows = rows(text, node)?;
         let first = rows.first()?.start;
@@ -59,10 +59,8 @@ impl<'a> Splicer<'a> {
             let indicator_end = row.indicator_end;
             let mut end_of_cut = None;
             match (member.wanted, member.key) {
-                (Some(wanted), Some(key)) => {
-                    if key.has_alias {
-                        self.node(key, &key.value, Slot::Flow { margin: None });
-                    }
+                (Some(wanted), Some(_)) => {
+                    self.key(member);
                     self.node(member.node, wanted, Slot::Key { column, indicator_end });
                 }
                 (Some(wanted), None) => self.node(member.node, wanted, Slot::Dash { column, indicator_end }),

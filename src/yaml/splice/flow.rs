@@ -7,12 +7,13 @@ use crate::yaml::tree::Node;
 
 impl<'a> Splicer<'a> {
     /// Gives nothing, and edits nothing, if the collection has to be written anew.
-    pub(super) fn flow(&mut self, node: &'a Node, alignment: &Alignment<'a>) -> Option<()> {
+    pub(super) fn flow(&mut self, node: Node<'a>, alignment: &Alignment<'a>) -> Option<()> {
         let text = self.text;
         let members = &alignment.members;
-        let start = |member: &Member| member.key.unwrap_or(member.node).span.start;
+        let start = |member: &Member| member.key.map_or(member.node.mark, |(_, key)| key).start();
         // `[a: b]` holds a mapping without braces, and `{a}` a key without a value.
-        let has_brackets = node.span.end > members.last()?.node.span.end && node.span.start < start(members.first()?);
+        let has_brackets =
+            node.mark.end() > members.last()?.node.mark.end() && node.mark.start() < start(members.first()?);
         if !has_brackets || members.iter().any(|member| ends_without_value(member.node)) {
             return None;
         }
@@ -36,17 +37,15 @@ impl<'a> Splicer<'a> {
                 let range = if position < last_kept {
                     start(member)..start(&members[position + 1])
                 } else {
-                    members[position - 1].node.span.end..member.node.span.end
+                    members[position - 1].node.mark.end()..member.node.mark.end()
                 };
                 self.edit(range, String::new());
                 continue;
             };
-            if let Some(key) = member.key {
-                self.node(key, &key.value, Slot::Flow { margin: None });
-            }
+            self.key(member);
             self.node(member.node, wanted, Slot::Flow { margin: lines::margin(text, start(member)) });
         }
-        let end = members[last_kept].node.span.end;
+        let end = members[last_kept].node.mark.end();
         for addition in alignment.additions.iter().filter(|addition| addition.gap > last_kept) {
             self.edit(end..end, separator.clone() + &write(self, addition));
         }
@@ -55,6 +54,7 @@ impl<'a> Splicer<'a> {
 }
 
 /// A comma cannot be put right after a colon.
-fn ends_without_value(node: &Node) -> bool {
-    node.span.is_empty() || node.children().last().is_some_and(|last| last.span == (node.span.end..node.span.end))
+fn ends_without_value(node: Node) -> bool {
+    let end = node.mark.end();
+    node.mark.bytes.is_empty() || node.children().last().is_some_and(|last| last.span() == (end..end))
 }

@@ -11,13 +11,13 @@ use std::ops::Range;
 use super::emit::{Emitter, Moved};
 use super::lines;
 use super::style::Style;
-use super::tree::{Form, Node, Quoting, Shape};
+use super::tree::{Form, Mark, Node, Quoting, Shape, Tree};
 use crate::value::Value;
 use align::{Alignment, Member};
 use moves::Removed;
 
 /// `text` ends in a line break. Gives nothing if edits would overlap.
-pub fn splice(text: &str, root: &Node, wanted: &Value, style: &Style) -> Option<String> {
+pub fn splice(text: &str, root: Node, wanted: &Value, style: &Style) -> Option<String> {
     let mut first = Splicer::new(text, style, &[], &[]);
     first.node(root, wanted, Slot::Root);
     let (moved, dashes) = moves::find(&first);
@@ -58,7 +58,7 @@ struct Splicer<'a> {
     style: &'a Style<'a>,
     edits: Vec<Edit>,
     /// Starts of anchored nodes that change or go. Their aliases must be written out.
-    stale_anchors: HashSet<usize>,
+    stale_anchors: HashSet<u32>,
     removed: Vec<Removed<'a>>,
     inserted: Vec<&'a Value>,
     moved: &'a [Moved<'a>],
@@ -105,77 +105,88 @@ impl<'a> Splicer<'a> {
         Some(out)
     }
 
-    fn node(&mut self, node: &'a Node, wanted: &'a Value, slot: Slot<'a>) {
-        let is_same = node.value == *wanted;
-        let may_be_stale = match node.shape {
-            Shape::Alias(anchor) => self.stale_anchors.contains(&anchor),
-            _ => node.has_alias && !self.stale_anchors.is_empty(),
+    fn node(&mut self, node: Node<'a>, wanted: &'a Value, slot: Slot<'a>) {
+        let mark = node.mark;
+        let is_same = node.value == wanted;
+        let may_be_stale = match mark.shape {
+            Shape::Alias => self.stale_anchors.contains(&mark.refers_to),
+            _ => mark.has_alias && !self.stale_anchors.is_empty(),
         };
         if is_same && !may_be_stale {
             return;
         }
-        if node.has_anchor && !is_same {
-            self.stale_anchors.insert(node.span.start);
+        if mark.has_anchor && !is_same {
+            self.stale_anchors.insert(mark.bytes.start);
         }
-        let edited = Alignment::of(node, wanted).and_then(|alignment| match node.shape {
-            Shape::List(Form::Block, _) | Shape::Map(Form::Block, _) => self.block(node, &alignment),
-            _ => self.flow(node, &alignment),
+        let edited = Alignment::of(node, wanted).and_then(|alignment| {
+            if mark.is_block() { self.block(node, &alignment) } else { self.flow(node, &alignment) }
         });
         if edited.is_none() {
             self.replace(node, wanted, slot);
         }
     }
 
-    /// Notes that a node's text goes.
-    fn forget(&mut self, node: &Node) {
-        if node.has_anchor {
-            self.stale_anchors.insert(node.span.start);
+    /// Writes out a key that is an alias of a node which changes or goes.
+    fn key(&mut self, member: &Member) {
+        if let Some((name, key)) = member.key
+            && key.shape == Shape::Alias
+            && self.stale_anchors.contains(&key.refers_to)
+        {
+            self.edit(key.span(), self.emit(|e| e.flow_member(None, &name.into(), None)));
         }
-        for child in node.children() {
-            self.forget(child);
+    }
+
+    /// Notes that a node's text goes.
+    fn forget(&mut self, tree: &Tree, mark: &Mark) {
+        if mark.has_anchor {
+            self.stale_anchors.insert(mark.bytes.start);
+        }
+        for child in tree.children(mark) {
+            self.forget(tree, child);
         }
     }
 
     fn forget_member(&mut self, member: &Member) {
-        if let Some(key) = member.key {
-            self.forget(key);
+        if let Some((_, key)) = member.key {
+            self.forget(member.node.tree, key);
         }
-        self.forget(member.node);
+        self.forget(member.node.tree, member.node.mark);
     }
 
-    fn replace(&mut self, node: &'a Node, wanted: &'a Value, slot: Slot<'a>) {
-        self.forget(node);
+    fn replace(&mut self, node: Node<'a>, wanted: &'a Value, slot: Slot<'a>) {
+        let mark = node.mark;
+        self.forget(node.tree, mark);
         self.note_removed_items(node);
         self.inserted.extend(wanted.items());
-        let quoting = match node.shape {
+        let quoting = match mark.shape {
             Shape::Scalar(quoting) => Some(quoting),
             _ => None,
         };
         let inline = |form: Form| self.emit(|e| e.inline(wanted, form, quoting.unwrap_or(Quoting::Plain)));
-        let is_token = !node.span.is_empty() && quoting.is_some_and(|quoting| quoting != Quoting::Block);
+        let is_token = !mark.bytes.is_empty() && quoting.is_some_and(|quoting| quoting != Quoting::Block);
         let fits_token = !wanted.is_null() && !wanted.has_children() && !wanted.str().contains('\n');
         let text = match slot {
             Slot::Flow { margin } if self.style.json.is_some() => self.emit(|e| e.flow_member(None, wanted, margin)),
             Slot::Root | Slot::Flow { .. } => inline(Form::Flow),
             _ if is_token && fits_token => inline(Form::Block),
-            Slot::Key { indicator_end, .. } if wanted.is_null() => return self.refill(node, indicator_end, "\n"),
+            Slot::Key { indicator_end, .. } if wanted.is_null() => return self.refill(mark, indicator_end, "\n"),
             Slot::Key { column, indicator_end } => {
-                return self.refill(node, indicator_end, &self.emit(|e| e.after_key(wanted, column)));
+                return self.refill(mark, indicator_end, &self.emit(|e| e.after_key(wanted, column)));
             }
             Slot::Dash { column, indicator_end } => {
-                return self.refill(node, indicator_end, &self.emit(|e| e.after_dash(wanted, column)));
+                return self.refill(mark, indicator_end, &self.emit(|e| e.after_dash(wanted, column)));
             }
         };
-        self.edit(node.span.clone(), text);
+        self.edit(mark.span(), text);
     }
 
     /// Replaces what follows a colon or dash, leaving a comment on that line where it is.
-    fn refill(&mut self, node: &Node, indicator_end: usize, text: &str) {
+    fn refill(&mut self, mark: &Mark, indicator_end: usize, text: &str) {
         let (head, body) = text.split_once('\n').unwrap_or((text, ""));
-        let end = node.span.end.max(indicator_end);
+        let end = mark.end().max(indicator_end);
         let second_line = lines::next(self.text, indicator_end);
         let after = lines::next(self.text, end);
-        if node.span.start < second_line {
+        if mark.start() < second_line {
             // No tab may follow a bare dash.
             let rest = self.text[end..].trim_start_matches([' ', '\t']);
             let blanks = &self.text[end..self.text.len() - rest.len()];

@@ -5,32 +5,32 @@ use super::{Slot, Splicer};
 use crate::value::Value;
 use crate::yaml::emit::Moved;
 use crate::yaml::lines;
-use crate::yaml::tree::{Form, Node, Shape};
+use crate::yaml::tree::{Form, Mark, Node, Shape, Tree};
 
 pub struct Removed<'a> {
-    node: &'a Node,
+    node: Node<'a>,
     row: Row,
 }
 
 impl<'a> Splicer<'a> {
-    pub(super) fn note_removed(&mut self, node: &'a Node, row: Row) {
+    pub(super) fn note_removed(&mut self, node: Node<'a>, row: Row) {
         // Text with anchors or aliases means something else in another place.
-        if !node.value.name().is_empty() && !node.has_alias && !defines_anchor(node) {
+        if !node.value.name().is_empty() && !node.mark.has_alias && !defines_anchor(node.tree, node.mark) {
             self.removed.push(Removed { node, row });
         }
     }
 
-    pub(super) fn note_removed_items(&mut self, list: &'a Node) {
-        if let Shape::List(Form::Block, items) = &list.shape {
-            for (item, row) in items.iter().zip(block::rows(self.text, list).unwrap_or_default()) {
+    pub(super) fn note_removed_items(&mut self, list: Node<'a>) {
+        if list.mark.shape == Shape::List(Form::Block) {
+            for (item, row) in list.items().zip(block::rows(self.text, list).unwrap_or_default()) {
                 self.note_removed(item, row);
             }
         }
     }
 }
 
-fn defines_anchor(node: &Node) -> bool {
-    node.has_anchor || node.children().iter().any(defines_anchor)
+fn defines_anchor(tree: &Tree, mark: &Mark) -> bool {
+    mark.has_anchor || tree.children(mark).iter().any(|child| defines_anchor(tree, child))
 }
 
 /// The moves among a finished splicer's edits, and the dashes they come from.
@@ -38,7 +38,7 @@ pub fn find<'a>(splicer: &Splicer<'a>) -> (Vec<Moved<'a>>, Vec<usize>) {
     let mut left: Vec<&Removed> = splicer.removed.iter().filter(|_| !splicer.style.is_cautious).collect();
     let find_source = |&item: &&'a Value| {
         let is_source = |removed: &&Removed| {
-            let old = &removed.node.value;
+            let old = removed.node.value;
             old.name() == item.name() && old.entries().iter().filter(|(k, v)| item.get(k) == Some(v)).count() > 1
         };
         let source = left.iter().position(is_source)?;
