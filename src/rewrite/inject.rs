@@ -40,7 +40,13 @@ pub fn inject(
     }
     let generated = GeneratedObjects::for_inject(sources, engine, to.replaces_sources, findings);
     let injector = Injector { engine, to, generated, spellings: spellings_in_policies(engine) };
-    let rewritten = stream::rewrite(sources, to.form, findings, |parsed, findings| injector.document(parsed, findings));
+    let rewritten = stream::rewrite_in_steps(
+        sources,
+        to.form,
+        findings,
+        |parsed, findings| injector.decide(parsed, findings),
+        |parsed, decision, findings| injector.edit(parsed, decision, findings),
+    );
     if !diagnostic::has_errors(findings) {
         findings.extend(inject::run_findings(engine));
     }
@@ -79,34 +85,54 @@ struct Injector<'a> {
     spellings: Spellings,
 }
 
+/// What a document is to hold. Each object is named by its position in the document.
+enum Decision {
+    Change {
+        items: Vec<(usize, ItemChange)>,
+        injected: Vec<(usize, Injected)>,
+    },
+    /// An earlier run generated the document, and this one does not.
+    Retract,
+}
+
 impl Injector<'_> {
-    fn document(&self, parsed: &Parsed, findings: &mut Findings) -> Result<Edit, Diagnostic> {
+    fn decide(&self, parsed: &Parsed, findings: &mut Findings) -> Decision {
         let options = self.engine.options;
-        let mut changes: Vec<(&Path, ItemChange)> = Vec::new();
-        let mut results: Vec<(&Object, Injected)> = Vec::new();
-        for object in &parsed.objects {
-            let path = &object.subject.path;
+        let mut items = Vec::new();
+        let mut injected = Vec::with_capacity(1);
+        for (position, object) in parsed.objects.iter().enumerate() {
             if policy::is_consumed(object, options) {
-                changes.extend(self.drops(object).then_some((path, ItemChange::Drop)));
+                items.extend(self.drops(object).then_some((position, ItemChange::Drop)));
             } else if self.generated.drops(object) {
-                if *path == parsed.root {
+                if object.subject.path == parsed.root {
                     if self.to.replaces_sources && !options.allowed.contains(&Code::EditedInjection) {
                         findings.extend(generated::lost_comment(parsed, object));
                     }
-                    return Ok(Edit::Retract);
+                    return Decision::Retract;
                 }
-                changes.push((path, ItemChange::Drop));
+                items.push((position, ItemChange::Drop));
             } else if let Some(result) = inject::workload(self.engine, object, findings) {
                 let refusals = result
                     .lost_edit_findings(object, self.to.replaces_sources)
                     .into_iter()
                     .chain(result.disagreement.clone());
                 findings.extend(refusals.filter(|refusal| !options.allowed.contains(&refusal.code)));
-                changes
-                    .extend(self.generated.beside(object).map(|beside| (path, ItemChange::Surround(beside.clone()))));
-                results.push((object, result));
+                items.extend(
+                    self.generated.beside(object).map(|beside| (position, ItemChange::Surround(beside.clone()))),
+                );
+                injected.push((position, result));
             }
         }
+        Decision::Change { items, injected }
+    }
+
+    fn edit(&self, parsed: &Parsed, decision: Decision, findings: &mut Findings) -> Result<Edit, Diagnostic> {
+        let Decision::Change { items, injected } = decision else { return Ok(Edit::Retract) };
+        let object = |position: usize| &parsed.objects[position];
+        let mut changes: Vec<(&Path, ItemChange)> =
+            items.into_iter().map(|(position, change)| (&object(position).subject.path, change)).collect();
+        let mut results: Vec<(&Object, Injected)> =
+            injected.into_iter().map(|(position, result)| (object(position), result)).collect();
 
         let is_up_to_date = results.iter().all(|(object, results)| results.is_up_to_date(object))
             && (results.iter().all(|(_, result)| result.layer.is_none())

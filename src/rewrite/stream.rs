@@ -18,32 +18,56 @@ pub struct Rewritten {
     pieces: Vec<Piece>,
 }
 
+/// Neighbouring documents take each step together, up to this much text. The code of all the steps is more than a CPU
+/// keeps at hand, so that is quicker than taking one document through all of them.
+const GROUP_BYTES: usize = 8 << 10;
+
 /// Calls `visit` on each document. Gives `None` for one that is unreadable, or whose visit fails.
 pub fn each_document<T: Send>(
     sources: &[Source],
     findings: &mut Findings,
     visit: impl Fn(&Parsed, &mut Findings) -> Result<T, Diagnostic> + Sync,
 ) -> Vec<Option<T>> {
-    each_chunk(sources, findings, |_, _, parsed, findings| visit(parsed, findings))
+    each_chunk(sources, findings, visit, |_, _, _, visited, _| visited)
 }
 
-fn each_chunk<T: Send>(
+/// The steps are parsing, `first`, and then `second` with the result of `first`.
+fn each_chunk<F, T: Send>(
     sources: &[Source],
     findings: &mut Findings,
-    visit: impl Fn(&Source, &Chunk, &Parsed, &mut Findings) -> Result<T, Diagnostic> + Sync,
+    first: impl Fn(&Parsed, &mut Findings) -> F + Sync,
+    second: impl Fn(&Source, &Chunk, &Parsed, F, &mut Findings) -> Result<T, Diagnostic> + Sync,
 ) -> Vec<Option<T>> {
-    let one = |(source, chunk): (&Source, &Chunk)| {
-        let mut found = Findings::new();
-        let result = source.parse(chunk).and_then(|parsed| {
-            if let Some(offset) = parsed.document.ignored_text() {
-                found.push(source.ignored_text(chunk, offset));
-            }
-            visit(source, chunk, &parsed, &mut found).map_err(|fault| fault.at_offset(&source.file, chunk.body.start))
-        });
-        (result.map_err(|fault| found.push(fault)).ok(), found)
+    let take_steps = |group: &[(&Source, &Chunk)]| {
+        let parsed = Vec::from_iter(group.iter().map(|(source, chunk)| source.parse(chunk)));
+        let mut under_way = Vec::with_capacity(group.len());
+        for ((source, chunk), parsed) in group.iter().zip(parsed) {
+            let mut found = Findings::new();
+            let state = parsed.map(|parsed| {
+                found.extend(parsed.document.ignored_text().map(|offset| source.ignored_text(chunk, offset)));
+                (first(&parsed, &mut found), parsed)
+            });
+            under_way.push((state, found));
+        }
+        let mut results = Vec::with_capacity(group.len());
+        for ((source, chunk), (state, mut found)) in group.iter().zip(under_way) {
+            let result = state.and_then(|(of_first, parsed)| {
+                let result = second(source, chunk, &parsed, of_first, &mut found);
+                result.map_err(|fault| fault.at_offset(&source.file, chunk.body.start))
+            });
+            results.push((result.map_err(|fault| found.push(fault)).ok(), found));
+        }
+        results
     };
-    let (results, found): (Vec<_>, Vec<Findings>) = parallel::map(all_chunks(sources), one).into_iter().unzip();
-    findings.extend(found.into_iter().flatten());
+    let chunks = all_chunks(sources);
+    let groups = chunks.chunk_by(|(a, earlier), (b, later)| {
+        std::ptr::eq(*a, *b) && earlier.start / GROUP_BYTES == later.body.end / GROUP_BYTES
+    });
+    let mut results = Vec::with_capacity(chunks.len());
+    for (result, found) in parallel::map(groups, take_steps).into_iter().flatten() {
+        results.push(result);
+        findings.extend(found);
+    }
     results
 }
 
@@ -53,8 +77,19 @@ pub fn rewrite(
     findings: &mut Findings,
     edit: impl Fn(&Parsed, &mut Findings) -> Result<Edit, Diagnostic> + Sync,
 ) -> Vec<Rewritten> {
-    let pieces = each_chunk(sources, findings, |source, chunk, parsed, findings| {
-        Piece::of(source, chunk, parsed, edit(parsed, findings)?, form)
+    rewrite_in_steps(sources, form, findings, |_, _| (), |parsed, (), findings| edit(parsed, findings))
+}
+
+/// As [`rewrite`], where `decide` says what a document is to hold, and `edit` then changes its text.
+pub fn rewrite_in_steps<D>(
+    sources: &[Source],
+    form: Form,
+    findings: &mut Findings,
+    decide: impl Fn(&Parsed, &mut Findings) -> D + Sync,
+    edit: impl Fn(&Parsed, D, &mut Findings) -> Result<Edit, Diagnostic> + Sync,
+) -> Vec<Rewritten> {
+    let pieces = each_chunk(sources, findings, decide, |source, chunk, parsed, decided, findings| {
+        Piece::of(source, chunk, parsed, edit(parsed, decided, findings)?, form)
     });
     let mut pieces = pieces.into_iter().map(Option::unwrap_or_default);
     let whole = |source: &Source| {
