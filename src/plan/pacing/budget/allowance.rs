@@ -93,6 +93,9 @@ impl<'a> DisruptionsAllowed<'a> {
 
     /// The statuses of a Pod's budgets, each with whether this update needs an allowance from it.
     fn statuses_of(&mut self, pod: &Pod, details: &UpdateDetails) -> Vec<(usize, bool)> {
+        if self.budgets.is_empty() {
+            return Vec::new();
+        }
         let workload = pod.name.workload.as_deref().unwrap_or("");
         let mut found = Vec::new();
         let is_in_collaset = pod.is_controlled_by(Kind::CollaSet);

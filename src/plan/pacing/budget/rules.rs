@@ -150,6 +150,10 @@ impl Budgets {
         budgets
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.by_namespace.is_empty()
+    }
+
     pub fn in_namespace(&self, namespace: &str) -> &[Budget] {
         self.by_namespace.get(namespace).map_or(&[], Vec::as_slice)
     }

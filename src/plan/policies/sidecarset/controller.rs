@@ -117,6 +117,8 @@ impl<'a, 'r> Controller<'a, 'r> {
     fn sort_out<'p>(&mut self, all: &[&'p Pod]) -> (Vec<usize>, Vec<&'p Pod>) {
         let mut queued = Vec::new();
         let mut blockers = Vec::new();
+        // Replicas share their contents.
+        let mut in_flight: HashMap<*const Contents, bool> = HashMap::default();
         for (position, &pod) in all.iter().enumerate() {
             if self.is_current(pod) {
                 if self.sidecars.have_drifted(&pod.contents) {
@@ -133,7 +135,10 @@ impl<'a, 'r> Controller<'a, 'r> {
                     reason: Reason::NotUpgradable,
                     fields: Some(fields),
                 });
-            } else if self.sidecars.is_in_flight(&pod.contents) {
+            } else if *in_flight
+                .entry(Arc::as_ptr(&pod.contents))
+                .or_insert_with(|| self.sidecars.is_in_flight(&pod.contents))
+            {
                 self.rollout.hold([pod], Reason::Unsettled);
             } else {
                 queued.push(position);
