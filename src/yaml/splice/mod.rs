@@ -105,6 +105,7 @@ impl<'a> Splicer<'a> {
         Some(out)
     }
 
+    #[inline]
     fn node(&mut self, node: Node<'a>, wanted: &'a Value, slot: Slot<'a>) {
         let mark = node.mark;
         let is_same = node.value == wanted;
@@ -118,8 +119,12 @@ impl<'a> Splicer<'a> {
         if mark.has_anchor && !is_same {
             self.stale_anchors.insert(mark.bytes.start);
         }
+        self.change(node, wanted, slot);
+    }
+
+    fn change(&mut self, node: Node<'a>, wanted: &'a Value, slot: Slot<'a>) {
         let edited = Alignment::of(node, wanted).and_then(|alignment| {
-            if mark.is_block() { self.block(node, &alignment) } else { self.flow(node, &alignment) }
+            if node.mark.is_block() { self.block(node, &alignment) } else { self.flow(node, &alignment) }
         });
         if edited.is_none() {
             self.replace(node, wanted, slot);
