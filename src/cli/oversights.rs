@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use tiny_sort::stable;
+
 use super::config::{self, Host};
 use super::files::{Files, Inputs, has_manifest_ending, is_kustomization, walker};
 use super::kustomize::overlays::Overlays;
@@ -136,7 +138,7 @@ fn left_out_below(root: &Path) -> Vec<PathBuf> {
         found.push(path);
     }
     found.retain(|path| may_be_policy_file(path) && path.is_file());
-    found.sort();
+    stable::sort(&mut found);
     found
 }
 

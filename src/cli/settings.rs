@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use tiny_sort::stable;
+
 use super::args::{Colour, DiagnosticFormat, Flags};
 use super::config::{Config, Host, Several};
 use super::files::Files;
@@ -162,7 +164,7 @@ impl Settings {
     pub fn verdicts(&self, mut findings: Findings) -> Vec<Located> {
         findings.retain(|finding| !self.allows(finding));
         let mut located = Located::all(findings);
-        located.sort_by_key(|located| located.finding.severity);
+        stable::sort_by_key(&mut located, |located| located.finding.severity);
         for Located { finding, .. } in &mut located {
             if self.is_strict && !finding.is_note() {
                 finding.severity = Severity::Error;

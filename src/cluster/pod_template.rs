@@ -1,5 +1,7 @@
 //! Comparing Pod templates as a cluster stores them.
 
+use tiny_sort::stable;
+
 use crate::kube::schema::{self, KubeVersion};
 use crate::kube::{Gate, Gates, Quantity, defaults, image, labels, pod};
 use crate::manifest::Kind;
@@ -58,7 +60,7 @@ impl Comparison {
             path.0.last() != Some(&Step::Key("imagePullPolicy".into())) || path.read(old) != path.read(new)
         });
         // What changes in the spec says more than the bookkeeping that comes with it.
-        differences.sort_by_key(|difference| is_metadata(&difference.path));
+        stable::sort_by_key(&mut differences, |difference| is_metadata(&difference.path));
         Comparison { old: stored_old, new: stored_new, differences }
     }
 

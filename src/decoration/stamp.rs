@@ -1,5 +1,7 @@
 //! The label and annotation that say which decorations a Pod has.
 
+use tiny_sort::stable;
+
 use crate::kube::pod;
 use crate::value::json::{self, Layout};
 use crate::value::{Text, Value, object};
@@ -20,7 +22,7 @@ pub fn write(pod: &mut Value, applied: &[(Text, Text)], mut earlier: Vec<(Text, 
         earlier.retain(|(other, _)| other != name);
     }
     earlier.extend_from_slice(applied);
-    earlier.sort();
+    stable::sort(&mut earlier);
     let entries =
         earlier.iter().map(|(name, revision)| object! { "name" => name.as_str(), "revision" => revision.as_str() });
     pod::annotate(pod, REVISIONS, json::to_string(&entries.collect(), Layout::Go));

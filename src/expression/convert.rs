@@ -7,6 +7,7 @@ use cel::common::types::{
     CelBool, CelDouble, CelInt, CelList, CelMap, CelMapKey, CelNull, CelOptional, CelString, CelUInt,
 };
 use cel::common::value::Val;
+use tiny_sort::stable;
 
 use super::{Problem, budget};
 use crate::limits;
@@ -92,7 +93,7 @@ fn scalar_from_cel(result: &dyn Val) -> Option<Value> {
 
 pub fn sorted_keys<'m, 'v>(map: &'m CelMap<'v>) -> Vec<&'m CelMapKey<'v>> {
     let mut keys = Vec::from_iter(map.inner().keys());
-    keys.sort();
+    stable::sort(&mut keys);
     keys
 }
 

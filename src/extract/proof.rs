@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
+use tiny_sort::stable;
+
 use super::survey::{drop_token_mount, remove_named};
 use super::{Deployed, Environment, Origin, annotations};
 use crate::diagnostic::some_of;
@@ -74,7 +76,7 @@ fn essence(object: &Object, new_label: Option<&str>, kinds: &[CustomKind]) -> Va
         annotations::remove_from(&mut pod, "annotations", is_note);
         annotations::remove_from(&mut pod, "labels", is_note);
         let spec = pod.at("spec");
-        spec.each_mut("volumes").sort_by(|a, b| a.name().cmp(b.name()));
+        stable::sort_by(spec.each_mut("volumes"), |a, b| a.name().cmp(b.name()));
         for list in CONTAINER_LISTS {
             for container in spec.each_mut(list) {
                 remove_named(container, "env", |name| name == IS_INJECTED);

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use tiny_sort::stable;
+
 use super::placement::{self, View};
 use super::steps::overrides::OVERRIDE_ANNOTATION;
 use super::{Applied, Engine, Report, generated, mutate, unsupported_kind};
@@ -316,7 +318,7 @@ fn credit(layer: &mut Layer, applied: &BTreeMap<PolicyName, Vec<&Applied>>) {
     let mut contents = Vec::new();
     for applications in applied.values() {
         let mut names = Vec::from_iter(applications.iter().map(|application| application.revision.clone()));
-        names.sort();
+        stable::sort(&mut names);
         names.dedup();
         revisions.push(names);
         contents.push(applications.first().map_or(&Value::Null, |first| &first.content));

@@ -1,5 +1,7 @@
 //! Objects that make Pods, and that injection does not reach.
 
+use tiny_sort::stable;
+
 use super::Engine;
 use crate::diagnostic::{Code, Diagnostic, Findings, nearest};
 use crate::kube::pod;
@@ -112,7 +114,7 @@ fn template_paths(object: &Object) -> String {
     for (path, _) in object.apparent_templates() {
         paths.push(Value::from(PathPattern::over_all_items(&path).to_string()).to_string());
     }
-    paths.sort();
+    stable::sort(&mut paths);
     paths.dedup();
     paths.join(", ")
 }

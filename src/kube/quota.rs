@@ -1,6 +1,7 @@
 //! A ResourceQuota, as its admission plugin applies it to a Pod.
 
 use k8s_openapi::api::core::v1::{ResourceQuotaSpec, ScopedResourceSelectorRequirement};
+use tiny_sort::stable;
 
 use super::resources::{self, Amounts, Bound, CPU_AND_MEMORY, PodResources};
 use crate::diagnostic::{Code, Diagnostic, Findings, counted};
@@ -102,7 +103,7 @@ impl ResourceQuota {
                 demanded.iter().filter(|(bound, name)| !container.resources.amounts(*bound).contains_key(*name));
             let mut fields: Vec<_> =
                 unset.map(|(bound, name)| format!("`resources.{}.{name}`", bound.field())).collect();
-            fields.sort();
+            stable::sort(&mut fields);
             fields.dedup();
             if !fields.is_empty() {
                 let message =

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use tiny_sort::stable;
+
 use super::target::Target;
 use super::written::Written;
 use super::{Disk, Kustomization, Tree};
@@ -101,7 +103,7 @@ impl Tree {
     /// The kustomizations and components that act on a file's objects in the build of `root`, in their order.
     pub fn layers(&self, root: &Path, file: &Path) -> Vec<&Kustomization> {
         let mut reaching = Vec::from_iter(self.reaching([file]));
-        reaching.sort();
+        stable::sort(&mut reaching);
         let mut search =
             Search { tree: self, file, reaching, seen: HashSet::new(), layers: Vec::new(), has_file: false };
         search.visit(root);

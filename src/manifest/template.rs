@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
+use tiny_sort::stable;
+
 use super::kinds::{Lifetime, SelectorForm};
 use super::operators::{Count, Site};
 use super::{CustomKind, Kind, Object};
@@ -222,7 +224,7 @@ impl<'a> Template<'a> {
     /// The ordinals of its first `count` Pods. An Advanced StatefulSet may reserve some.
     pub fn ordinals(&self, count: usize) -> impl Iterator<Item = usize> + use<> {
         let mut reserved: Vec<_> = self.holder["reserveOrdinals"].items().iter().filter_map(ordinal_range).collect();
-        reserved.sort_by_key(|range| *range.start());
+        stable::sort_by_key(&mut reserved, |range| *range.start());
         let mut free = Vec::new();
         let mut next = self.first_ordinal();
         for range in reserved.iter().filter(|range| !range.is_empty()) {

@@ -3,6 +3,8 @@
 
 use std::cmp::Reverse;
 
+use tiny_sort::stable;
+
 use super::{exit, launch, native_order};
 use crate::diagnostic::{Code, Diagnostic, Findings, Severity};
 use crate::kube::pod;
@@ -48,7 +50,7 @@ pub fn lower(
         rank(pod, is_job, &is_injected, findings)?.into_iter().partition(|ranked| is_kept(&ranked.container));
     let Some(lowest) = ranked.iter().map(|ranked| ranked.pair).min() else { return Ok(()) };
     // The added probe holds up all that follows, so a container that gets one goes after its equals.
-    ranked.sort_by_key(|ranked| (Reverse(ranked.pair), ranked.needs_startup_probe(lowest)));
+    stable::sort_by_key(&mut ranked, |ranked| (Reverse(ranked.pair), ranked.needs_startup_probe(lowest)));
     refuse_contradiction(&ranked)?;
     findings.extend(kept.iter().filter_map(|kept| kept.ignored_priority(lowest)));
 
@@ -71,7 +73,7 @@ pub fn lower(
     }
     let mut staying = ranked.split_off(moved_count);
     staying.extend(kept);
-    staying.sort_by_key(|ranked| ranked.position);
+    stable::sort_by_key(&mut staying, |ranked| ranked.position);
     pod.at("spec").set("containers", staying.into_iter().map(|ranked| ranked.container).collect::<Value>());
 
     if first_moved > 0 {

@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use tiny_sort::stable;
+
 use super::{exit, launch};
 use crate::diagnostic::{Code, Diagnostic, Findings, Severity};
 use crate::kube::pod;
@@ -115,7 +117,9 @@ pub fn sort(pod: &mut Value, original: &Value) {
         }
         let containers = pod::init_containers(pod)[range.clone()].iter().cloned();
         let mut sorted: Vec<(Declared, Value)> = neighbours.iter().copied().zip(containers).collect();
-        sorted.sort_by_key(|(declared, _)| Reverse((declared.launch.unwrap_or(0), declared.exit.unwrap_or(0))));
+        stable::sort_by_key(&mut sorted, |(declared, _)| {
+            Reverse((declared.launch.unwrap_or(0), declared.exit.unwrap_or(0)))
+        });
         let (neighbours, containers): (Vec<Declared>, Vec<Value>) = sorted.into_iter().unzip();
         let keeps_own = own_names(&containers) == own_names(&pod::init_containers(pod)[range.clone()]);
         if keeps_own && first_inversion(&neighbours, neighbours.len()).is_none() {

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use tiny_sort::stable;
+
 use super::output::outcome::Outcome;
 use super::output::rollout::Availability;
 use super::output::types::{Rollout, Split, Subject};
@@ -69,7 +71,7 @@ fn needed_pods([first, canary]: [&Workload; 2], state: &ClusterState) -> usize {
 
 /// Marks both rollouts, if one Deployment shrinks while the other grows. `down` is for the two together.
 fn mark_move(mut pair: [(&mut Rollout, Availability); 2], down: usize) {
-    pair.sort_by_key(|(_, pods)| pods.after > pods.before);
+    stable::sort_by_key(&mut pair, |(_, pods)| pods.after > pods.before);
     let [(from, shrinking), (to, growing)] = pair;
     let pods = shrinking.before.saturating_sub(shrinking.after).min(growing.after.saturating_sub(growing.before));
     if pods == 0 {

@@ -1,5 +1,7 @@
 //! What a policy's author is unlikely to expect, whichever workloads there are.
 
+use tiny_sort::stable;
+
 use crate::decoration;
 use crate::diagnostic::{Code, Diagnostic, Findings, nearest, some_of};
 use crate::manifest::{KRUISE_GROUP, Object};
@@ -35,7 +37,7 @@ pub fn notes(set: &SidecarSet, findings: &mut Findings) {
     // Kruise's `sidecarsetMutatingPod` sorts them by name, and then puts them before or after the Pod's own.
     let written = &set.update_revision.init_containers;
     let mut running: Vec<_> = written.iter().collect();
-    running.sort_by_key(|init| (!init.goes_first, init.name()));
+    stable::sort_by_key(&mut running, |init| (!init.goes_first, init.name()));
     if !running.iter().map(|init| init.name()).eq(written.iter().map(|init| init.name())) {
         let names: Vec<&str> = running.iter().map(|init| init.name()).collect();
         let message = format!("init containers are sorted by name, so these run as {}", some_of(&names, 8));

@@ -1,5 +1,7 @@
 //! What the policies of a run make of `spec.podgraft` together: which values they declare, and that no Kruise sees them.
 
+use tiny_sort::stable;
+
 use super::Policies;
 use crate::diagnostic::{Code, Diagnostic, Findings, nearest, some_of};
 use crate::options::Options;
@@ -22,7 +24,7 @@ impl Policies {
             }
             let of_set = |set| self.declared_by(set).map(move |name| format!("{}.{name}", set.name));
             let mut known: Vec<String> = self.sets.iter().flat_map(of_set).collect();
-            known.sort();
+            stable::sort(&mut known);
             known.dedup();
             let name = value.full_name();
             let under_other_policy = known.iter().find(|known| known.ends_with(&format!(".{}", value.name)));

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use tiny_sort::stable;
+
 use super::{History, Partition, Revision, SidecarSet};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::kube::IntOrPercent;
@@ -68,7 +70,7 @@ impl Chooser {
     pub fn last_held_draw(&self, choices: &[Choice]) -> Option<f64> {
         let draw = |choice: &Choice| if let Choice::Quota { draw, .. } = choice { Some(*draw) } else { None };
         let mut draws: Vec<f64> = choices.iter().filter_map(draw).collect();
-        draws.sort_by(f64::total_cmp);
+        stable::sort_by(&mut draws, f64::total_cmp);
         draws.truncate(self.set.update.held_pods(choices.len(), self.set.dialect));
         draws.last().copied()
     }

@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use tiny_sort::stable;
+
 use super::block;
 use super::{Injection, Sidecar, SidecarSet, is_injected, stamp};
 use crate::diagnostic::{Code, Diagnostic, Findings};
@@ -42,9 +44,9 @@ pub fn inject(
     }
     let (mut init, mut regular): (Vec<Built>, Vec<Built>) = built.into_iter().partition(|built| built.sidecar.is_init);
     // Init containers always go by name (`buildSidecars`).
-    init.sort_by(|a, b| a.container.name().cmp(b.container.name()));
+    stable::sort_by(&mut init, |a, b| a.container.name().cmp(b.container.name()));
     if dialect.is_on(Gate::SortSidecars, gates) {
-        regular.sort_by(|a, b| a.container.name().cmp(b.container.name()));
+        stable::sort_by(&mut regular, |a, b| a.container.name().cmp(b.container.name()));
     }
 
     let spec = pod.at("spec");

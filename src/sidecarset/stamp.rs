@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use tiny_sort::stable;
+
 use super::Injection;
 use super::annotations::{HASH, HASH_WITHOUT_IMAGE, INJECTED_LIST, TWIN_VERSIONS, WORKING_TWINS, hash_in};
 use crate::diagnostic::{Code, Diagnostic};
@@ -28,7 +30,7 @@ pub(super) fn write(pod: &mut Value, injections: &[Injection]) -> Result<(), Dia
         })?;
         for Injection { set, revision } in injections {
             let mut running: Vec<&str> = revision.sidecars().filter(|s| s.keeps_running()).map(|s| s.name()).collect();
-            running.sort_unstable();
+            stable::sort(&mut running);
             let (hash, name) =
                 if key == HASH { (&revision.hash, &*revision.name) } else { (&revision.hash_without_image, "") };
             members.set(
@@ -90,6 +92,6 @@ fn read_hashes(annotation: &Value) -> Option<Value> {
 }
 
 fn sorted_json(mut members: Value) -> String {
-    members.entries_mut().make_mut().sort_by(|a, b| a.0.cmp(&b.0));
+    stable::sort_by(members.entries_mut().make_mut(), |a, b| a.0.cmp(&b.0));
     json::to_string(&members, Layout::Go)
 }

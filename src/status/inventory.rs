@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use tiny_sort::stable;
+
 use super::observed::Observed;
 use crate::cluster::autoscaler::Autoscaler;
 use crate::cluster::owners::{self, Owners};
@@ -104,7 +106,7 @@ impl Inventory {
 
     fn find_top_owners(&mut self) {
         let mut running = Vec::from_iter(std::mem::take(&mut self.running));
-        running.sort_by(|a, b| a.0.cmp(&b.0));
+        stable::sort_by(&mut running, |a, b| a.0.cmp(&b.0));
         for (controller, Pods { file, counts }) in running {
             for (pod, count) in counts {
                 let workload = self.owners.workload_of(&controller, &pod.labels());

@@ -10,6 +10,8 @@ mod verdict;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use tiny_sort::stable;
+
 use crate::cluster::requests::Requests;
 use crate::diagnostic::Findings;
 use crate::inject::{self, Engine};
@@ -97,8 +99,9 @@ impl Status {
             }
             workloads.extend(survey.workloads);
         }
-        workloads
-            .sort_by(|a, b| (a.state, &a.namespace, &a.name, &a.kind).cmp(&(b.state, &b.namespace, &b.name, &b.kind)));
+        stable::sort_by(&mut workloads, |a, b| {
+            (a.state, &a.namespace, &a.name, &a.kind).cmp(&(b.state, &b.namespace, &b.name, &b.kind))
+        });
         let count = |state: &State| (*state, workloads.iter().filter(|workload| workload.state == *state).count());
         Status {
             api_version: "podgraft.dev/v1",
@@ -135,7 +138,7 @@ impl Totals {
             status.requests = status.requests + counts.requests;
             status.revisions.push(RevisionStatus { revision, images, ..counts });
         }
-        status.revisions.sort_by_key(|counted| counted.revision != status.latest_revision);
+        stable::sort_by_key(&mut status.revisions, |counted| counted.revision != status.latest_revision);
         status
     }
 }

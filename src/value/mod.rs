@@ -14,6 +14,8 @@ mod serde;
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use tiny_sort::stable;
+
 pub use compact_str::CompactString as Text;
 pub use decode::DecodeError;
 pub use diff::{Difference, Effect, differences};
@@ -264,7 +266,7 @@ impl Value {
             Value::List(items) => items.iter().map(Value::sorted).collect(),
             Value::Map(entries) => {
                 let mut entries: Vec<Entry> = entries.iter().map(|(k, v)| (k.clone(), v.sorted())).collect();
-                entries.sort_by(|a, b| a.0.cmp(&b.0));
+                stable::sort_by(&mut entries, |a, b| a.0.cmp(&b.0));
                 Value::Map(entries.into())
             }
             scalar => scalar.clone(),

@@ -29,6 +29,8 @@ pub use spellings::Spellings;
 pub use stream::{Chunk, Syntax, check_count, split};
 pub use tree::Node;
 
+use tiny_sort::stable;
+
 use crate::diagnostic::Code;
 use crate::limits;
 use crate::value::{Path, Value};
@@ -174,7 +176,7 @@ impl<'a> Document<'a> {
 
     /// The document without these stretches of its text. `None` if it cannot be read so, as when an anchor goes.
     pub fn without(&self, mut cuts: Vec<Range<usize>>) -> Option<Document<'static>> {
-        cuts.sort_by_key(|cut| cut.start);
+        stable::sort_by_key(&mut cuts, |cut| cut.start);
         let (mut rest, mut done) = (String::new(), 0);
         for cut in cuts {
             rest += self.text.get(done..cut.start)?;

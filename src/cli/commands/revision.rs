@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use serde::Serialize;
+use tiny_sort::stable;
 
 use crate::cli::args::Revision;
 use crate::cli::files::tidy;
@@ -87,7 +88,7 @@ fn join(environments: &[(Option<&Path>, Policies)]) -> Vec<Row> {
     for position in of_policy.values().filter(|positions| positions.len() == 1 || environments.len() == 1).flatten() {
         rows[*position].kustomizations.clear();
     }
-    rows.sort_by_key(|row| row.kind != PolicyKind::SidecarSet);
+    stable::sort_by_key(&mut rows, |row| row.kind != PolicyKind::SidecarSet);
     rows
 }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use tiny_sort::stable;
 
 use super::names::{has_manifest_ending, is_kustomization, may_be_directory};
 use super::recognise::{dangling_directory, is_manifest, verdict_on};
@@ -68,7 +69,7 @@ pub fn list_directory(directory: &Path, files: &Files) -> Result<Vec<PathBuf>, D
     }
     let as_named = |path: &PathBuf| tidy(&directory.join(path.strip_prefix(&place).unwrap_or(path)));
     let mut listed: Vec<PathBuf> = found.iter().map(as_named).filter(|file| !files.is_untracked(file)).collect();
-    listed.sort();
+    stable::sort(&mut listed);
     Ok(listed)
 }
 

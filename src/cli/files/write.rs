@@ -5,6 +5,8 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use tiny_sort::stable;
+
 use super::temporary::{self, Kind, Temporary};
 use super::{access, io_error, real_path, work_tree_of};
 use crate::diagnostic::{Code, Diagnostic};
@@ -108,7 +110,7 @@ pub fn stage(changes: &[Change]) -> Result<Staged<'_>, Diagnostic> {
         staged.steps.push((change, temporary.map_err(|(action, error)| io_error(action, &change.path, &error))?));
     }
     // Where letter case is folded, a file that is removed and one that is written may be the same file.
-    staged.steps.sort_by_key(|(change, _)| change.after != Content::Missing);
+    stable::sort_by_key(&mut staged.steps, |(change, _)| change.after != Content::Missing);
     Ok(staged)
 }
 

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use tiny_sort::stable;
+
 use super::Build;
 use super::build::Failure;
 use super::copy::{self, Contents, TreeCopy};
@@ -187,7 +189,7 @@ impl Environments {
             }
         }
         for (_, found) in &mut placements {
-            found.sort_by(|a, b| a.overlay.file.name.cmp(&b.overlay.file.name));
+            stable::sort_by(found, |a, b| a.overlay.file.name.cmp(&b.overlay.file.name));
         }
         placements.retain(|(_, found)| !found.is_empty());
         Ok(placements)

@@ -7,6 +7,8 @@ mod replacements;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use tiny_sort::stable;
+
 use super::Survey;
 use super::annotations::{self, Annotations};
 use super::passages::{Passage, Passages};
@@ -46,7 +48,9 @@ impl<'a> Overlays<'a> {
     ) -> Result<(), Diagnostic> {
         let (workload, policy) = (&self.survey.workloads[number], self.survey.request.container);
         let mut passages = Vec::from_iter(self.passages.of(number).iter().enumerate());
-        passages.sort_by_key(|(_, it)| (it.steps.iter().filter(|step| step.is_touching).count(), it.steps.len()));
+        stable::sort_by_key(&mut passages, |(_, it)| {
+            (it.steps.iter().filter(|step| step.is_touching).count(), it.steps.len())
+        });
         let mut written: BTreeMap<usize, Changes> = BTreeMap::new();
         let mut settled = BTreeSet::new();
         for (position, passage) in passages {

@@ -8,6 +8,8 @@ mod passage;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
+use tiny_sort::stable;
+
 use super::Survey;
 use super::survey::Workload;
 use crate::diagnostic::{Code, Diagnostic, Findings};
@@ -52,7 +54,7 @@ impl<'a> Layer<'a> {
         let mut found: Vec<(usize, usize)> =
             keys.filter_map(|key| self.documents.get(&key)).flatten().copied().collect();
         found.retain(|&(entry, document)| self.entries[entry].documents[document].0.selects(&workload.object, names));
-        found.sort_unstable();
+        stable::sort(&mut found);
         found
     }
 }

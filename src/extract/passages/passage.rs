@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use tiny_sort::stable;
+
 use super::Layer;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::extract::annotations;
@@ -240,7 +242,7 @@ fn merged(container: &Value, change: &Value) -> Option<Value> {
     for (field, changes) in change.entries() {
         let Some(key) = merge_key(field) else { continue };
         let place = |item: &Value| changes.items().iter().position(|it| it[key] == item[key]).unwrap_or(usize::MAX);
-        merged.each_mut(field).sort_by_key(place);
+        stable::sort_by_key(merged.each_mut(field), place);
     }
     Some(merged)
 }

@@ -1,5 +1,7 @@
 //! Applies the PodDecorations, as Kuperator does before it creates a Pod.
 
+use tiny_sort::stable;
+
 use crate::decoration::{self, stamp};
 use crate::diagnostic::Diagnostic;
 use crate::inject::context::{Context, InjectedContainer};
@@ -23,7 +25,7 @@ pub fn apply(context: &mut Context, pod: &mut Value) -> Result<(), Diagnostic> {
         let why = if choice.is_held { RevisionReason::HeldDecoration } else { RevisionReason::PresentDecoration };
         chosen.push((choice.decoration, engine.selection.decoration_revision(choice.decoration, name)?, why));
     }
-    chosen.sort_by_key(|(decoration, revision, _)| decoration.order_key(revision));
+    stable::sort_by_key(&mut chosen, |(decoration, revision, _)| decoration.order_key(revision));
 
     let mut stamps = Vec::new();
     for (decoration, revision, why) in chosen {

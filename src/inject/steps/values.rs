@@ -1,5 +1,7 @@
 //! Gathers a workload's values, and expands a revision that has `spec.podgraft` with them.
 
+use tiny_sort::stable;
+
 use super::variables;
 use crate::diagnostic::{Diagnostic, Findings};
 use crate::inject::context::Context;
@@ -28,7 +30,7 @@ pub fn expand(
     let on_workload = variables::given_values(target.template);
     let from_outside = engine.options.values.iter().chain(engine.policies.values_in(target.namespace));
     let mut given: Vec<&GivenValue> = from_outside.chain(&on_workload).filter(|it| it.is_for(set)).collect();
-    given.sort_by_key(|given| &given.source);
+    stable::sort_by_key(&mut given, |given| &given.source);
 
     let label = &target.template.workload.subject.label;
     let mut variables = variables::of(target);

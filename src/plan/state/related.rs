@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use tiny_sort::stable;
+
 use super::{apply, changed_fields};
 use crate::cluster::autoscaler::Autoscaler;
 use crate::cluster::workload_ref;
@@ -119,7 +121,7 @@ impl RelatedObjects {
                 old.as_ref().map_or_else(|| manifest.clone(), |old| apply::merge(old, manifest, &mut Findings::new()));
             all.push(RelatedObject { id: id.clone(), role: *role, old, new: Some(new) });
         }
-        all.sort_by(|a, b| a.id.cmp(&b.id));
+        stable::sort_by(&mut all, |a, b| a.id.cmp(&b.id));
         let mut by_target: HashMap<Id, Vec<usize>> = HashMap::new();
         for (position, related) in all.iter().enumerate() {
             if let Some(target) = related.target() {

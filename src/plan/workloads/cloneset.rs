@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::sync::Arc;
 
 use serde::Deserialize;
+use tiny_sort::stable;
 
 use super::shared::fields::{Class, Fields};
 use super::shared::model::{Controller, KindModel};
@@ -201,7 +202,7 @@ fn plan(strategy: &CloneSetStrategy, update: &mut WorkloadUpdate) {
     let count = owned.len();
     let mut named = named::take(update, &mut owned, PODS_TO_DELETE, &strategy.scale.pods_to_delete);
     named.extend(owned.extract_if(.., |owned| owned.pod.is_marked_for_deletion()).map(|owned| owned.pod));
-    named.sort_by_key(|pod| pod.is_available());
+    stable::sort_by_key(&mut named, |pod| pod.is_available());
 
     let partition = update.rollout.limit("partition", strategy.partition, strategy.partition.partition_of(replicas));
     let surge = update.rollout.limit("maxSurge", strategy.max_surge, strategy.max_surge.of(replicas, Rounding::Up));
@@ -213,12 +214,12 @@ fn plan(strategy: &CloneSetStrategy, update: &mut WorkloadUpdate) {
     let (old, mut new): (Vec<OwnedPod>, Vec<OwnedPod>) = owned.into_iter().partition(OwnedPod::is_old);
     let waiting: Vec<&Pod> = pods(&old).collect();
     let mut by_deletion: Vec<usize> = (0..old.len()).collect();
-    by_deletion.sort_by_key(|&position| waiting[position].deletion_order());
+    stable::sort_by_key(&mut by_deletion, |&position| waiting[position].deletion_order());
     let mut deletion_ranks = vec![0; old.len()];
     for (rank, &position) in by_deletion.iter().enumerate() {
         deletion_ranks[position] = rank;
     }
-    new.sort_by(|a, b| b.pod.deletion_order().cmp(&a.pod.deletion_order()));
+    stable::sort_by(&mut new, |a, b| b.pod.deletion_order().cmp(&a.pod.deletion_order()));
     let order = &strategy.order;
     let mut reconciler = Reconciler {
         queue: Queue::new(&waiting, &all, &order.priority, order.scatter.clone(), update.state.options().dialect),
@@ -406,7 +407,7 @@ impl Reconciler<'_, '_> {
         let mut chosen: Vec<usize> = self.surplus.iter().map(|(_, position)| *position).take(count).collect();
         // Kruise sorts only if it has a choice (`choosePodsToDelete`).
         if chosen.len() == self.surplus.len() {
-            chosen.sort_unstable();
+            stable::sort(&mut chosen);
         }
         let mut allowed = self.limit().saturating_sub(self.unavailable());
         let before = progress.updates.len();

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use tiny_sort::stable;
 
 use super::shared::fields::{Class, Fields};
 use super::shared::model::{Controller, KindModel};
@@ -165,7 +166,7 @@ impl Controller for CollaSetStrategy {
 fn plan(strategy: &CollaSetStrategy, update: &mut WorkloadUpdate) {
     let replicas = update.new.replicas;
     let mut owned = update.owned_pods(|_| strategy.support());
-    owned.sort_by_key(|owned| (owned.pod.ready_since.is_some(), owned.pod.seniority()));
+    stable::sort_by_key(&mut owned, |owned| (owned.pod.ready_since.is_some(), owned.pod.seniority()));
     let mut excess = owned.len().saturating_sub(replicas);
 
     // When it shrinks, the Pods named for deletion go first, then those to exclude, then the least useful.

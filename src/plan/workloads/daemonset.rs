@@ -4,6 +4,7 @@ use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
 use serde::Deserialize;
+use tiny_sort::stable;
 
 use super::shared::fields::{Class, Fields};
 use super::shared::model::{Controller, KindModel};
@@ -195,7 +196,7 @@ fn plan(strategy: &DaemonSetStrategy, update: &mut WorkloadUpdate) {
         // (`filterDaemonPodsNodeToUpdate`).
         let allowed = old.len().saturating_sub(partition);
         is_scope_known = hold_unselected(strategy, update, &mut old);
-        old.sort_by(|a, b| b.pod.node.cmp(&a.pod.node));
+        stable::sort_by(&mut old, |a, b| b.pod.node.cmp(&a.pod.node));
         held = old.split_off(allowed.min(old.len()));
     }
     let budget = update.rollout.limit(
@@ -268,7 +269,7 @@ fn roll<'a>(
     mut gained: usize,
 ) -> Vec<OwnedPod<'a>> {
     let total = old.len();
-    old.sort_by_key(|owned| owned.pod.is_available());
+    stable::sort_by_key(&mut old, |owned| owned.pod.is_available());
     // Old Pods that are not available go at once. Without surge, Kubernetes counts them against that first wave. Pods
     // that are starting on new nodes use up the budget in both (`rollingUpdate`).
     let free = old.iter().filter(|owned| !owned.pod.is_available()).count();

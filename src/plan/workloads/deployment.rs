@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use serde::Deserialize;
+use tiny_sort::stable;
 
 use super::shared::fields::{Class, Fields};
 use super::shared::model::{Controller, KindModel};
@@ -124,7 +125,7 @@ pub struct Scaled<'a> {
 pub fn scale<'a>(update: &mut WorkloadUpdate<'a>) -> Scaled<'a> {
     let replicas = update.new.replicas;
     let mut owned = update.owned_pods(|_| InPlaceSupport::Nothing);
-    owned.sort_by_key(|owned| owned.pod.deletion_order());
+    stable::sort_by_key(&mut owned, |owned| owned.pod.deletion_order());
     // A workload that has surged is not too large.
     let excess = update.old.replicas.saturating_sub(replicas).min(owned.len().saturating_sub(replicas));
     let removed = update.delete(owned.drain(..excess).map(|owned| owned.pod));

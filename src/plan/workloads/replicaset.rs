@@ -1,5 +1,7 @@
 //! ReplicaSet and ReplicationController, which never update a running Pod.
 
+use tiny_sort::stable;
+
 use super::shared::fields::{Class, Fields};
 use super::shared::model::{Controller, KindModel};
 use super::shared::update::{OwnedPod, WorkloadUpdate, pods};
@@ -42,7 +44,7 @@ impl Controller for ReplicaSet {
 /// Pods that stay.
 pub fn scale<'a>(update: &mut WorkloadUpdate<'a>) -> Vec<OwnedPod<'a>> {
     let mut owned = update.owned_pods(|_| InPlaceSupport::Nothing);
-    owned.sort_by_key(|owned| owned.pod.deletion_order());
+    stable::sort_by_key(&mut owned, |owned| owned.pod.deletion_order());
     let excess = update.old.replicas.saturating_sub(update.new.replicas).min(owned.len());
     let deleted = update.delete(owned.drain(..excess).map(|owned| owned.pod));
     update.wave(update.new.replicas.saturating_sub(update.old.replicas), update.random_wave(excess), deleted);

@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::Deserialize;
+use tiny_sort::stable;
 
 use super::shared::fields::{Class, Fields};
 use super::shared::model::{Controller, KindModel};
@@ -237,7 +238,7 @@ fn plan(strategy: &StatefulSetStrategy, update: &mut WorkloadUpdate) {
     let Some(template) = update.new.pod_template(&[]) else { return };
     let wanted: BTreeSet<usize> = template.ordinals(replicas).collect();
     let mut owned = update.owned_pods(|_| strategy.policy.support());
-    owned.sort_by_key(|owned| Reverse(ordinal(owned.pod)));
+    stable::sort_by_key(&mut owned, |owned| Reverse(ordinal(owned.pod)));
 
     let mut missing = wanted.clone();
     let mut kept: Vec<Replica> = Vec::new();

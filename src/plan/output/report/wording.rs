@@ -1,5 +1,7 @@
 //! Changes, amounts and Pods in plain words.
 
+use tiny_sort::stable;
+
 use crate::cluster::pod::PodName;
 use crate::cluster::requests::Requests;
 use crate::diagnostic::{counted, some_of};
@@ -201,7 +203,7 @@ pub fn pods<'a>(pods: impl Iterator<Item = &'a PodName> + Clone, are_certain: bo
         return some_of(&pods.map(PodName::to_string).collect::<Vec<_>>(), NAMES_SHOWN);
     }
     let mut workloads: Vec<&str> = pods.map(|pod| pod.workload.as_deref().unwrap_or("no workload")).collect();
-    workloads.sort_unstable();
+    stable::sort(&mut workloads);
     workloads.dedup();
     format!("of {}", some_of(&workloads, NAMES_SHOWN))
 }

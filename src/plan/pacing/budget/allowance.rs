@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
+use tiny_sort::stable;
+
 use super::Budgets;
 use super::rules::{Budget, Rule};
 use crate::cluster::pod::Pod;
@@ -165,7 +167,7 @@ impl<'a> DisruptionsAllowed<'a> {
             if taken.is_empty() && created == 0 {
                 break;
             }
-            taken.sort_unstable();
+            stable::sort(&mut taken);
             let updates: Vec<PodUpdate> = taken.iter().map(|&place| due[place].0.update(&due[place].1)).collect();
             created += updates.iter().filter(|update| update.details.method == Method::Recreate).count();
             // Which Pods get the allowance is chance.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use tiny_sort::stable;
 
 use crate::cluster::pod::{Pod, PodName};
 use crate::cluster::pod_template::{self, Comparison, Defaulting};
@@ -339,7 +340,7 @@ impl Reader<'_> {
     fn owners<'s>(&'s self, scope: &'s Scope) -> Vec<&'s str> {
         let owners: HashSet<&str> = self.members(scope).filter_map(|pod| pod.name.workload.as_deref()).collect();
         let mut owners = Vec::from_iter(owners);
-        owners.sort_unstable();
+        stable::sort(&mut owners);
         owners
     }
 

@@ -6,6 +6,8 @@ mod targets;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use tiny_sort::stable;
+
 use crate::cluster::pod::{Pod, lookup};
 use crate::decoration::Decoration;
 use crate::diagnostic::{self, Code, Diagnostic, Findings};
@@ -44,7 +46,7 @@ pub fn plan(state: &ClusterState, budgets: &Budgets, input: &Policies, outcome: 
         outcome.findings.extend(new.and_then(|new| new.bad_selector.clone()));
         pairs.push(Pair { old, new, shown, targets: targets::of(state, &shown.namespace, &shown.name, new) });
     }
-    pairs.sort_by_key(|pair| (&pair.shown.namespace, &pair.shown.name));
+    stable::sort_by_key(&mut pairs, |pair| (&pair.shown.namespace, &pair.shown.name));
 
     let mut wanted: HashMap<usize, Stamps> = HashMap::new();
     for Pair { shown, targets, .. } in &pairs {

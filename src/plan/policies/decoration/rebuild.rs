@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use tiny_sort::stable;
+
 use crate::cluster::pod::{Container, Pod, lookup};
 use crate::cluster::pod_template::{Comparison, Defaulting};
 use crate::decoration::{self};
@@ -75,7 +77,7 @@ fn build(state: &ClusterState, pod: &Pod, base: &Value, decorations: &Stamps) ->
         Some((decoration, decoration.revision(revision, &new.decoration_history)?))
     };
     let mut revisions = decorations.iter().map(find).collect::<Option<Vec<_>>>()?;
-    revisions.sort_by_key(|(decoration, revision)| decoration.order_key(revision));
+    stable::sort_by_key(&mut revisions, |(decoration, revision)| decoration.order_key(revision));
     let mut built = base.clone();
     for (_, revision) in revisions {
         decoration::apply(&mut built, base, revision, state.options().dialect, &mut Vec::new()).ok()?;
