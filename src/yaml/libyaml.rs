@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::collections::HashSet;
 use std::panic::{self, AssertUnwindSafe};
 
-use libyaml_safer::{Encoding, EventData, MappingStyle, Parser, ScalarStyle, SequenceStyle};
+use libyaml_safer::{Encoding, ErrorKind, EventData, MappingStyle, Parser, ScalarStyle, SequenceStyle};
 
 use super::builder::{Builder, Collection};
 use super::tree::{Form, Quoting, Tree};
@@ -153,16 +153,46 @@ fn describe(text: &str, error: &libyaml_safer::Error) -> Error {
             |c: char| (c.is_control() && !"\t\n\r\u{85}".contains(c)) || matches!(c, '\u{fffe}' | '\u{ffff}');
         return Error::syntax(text.find(is_refused).unwrap_or(0), "YAML allows no raw control character");
     };
-    let mut offset = mark.index as usize;
-    // An unclosed quote or a missing colon is noticed long after the place to mend. libyaml's errors have no kinds, so
-    // a test holds this one to its text.
-    let is_late = offset >= text.len() || error.problem().contains("find expected ':'");
-    if let Some(context) = error.context_mark().filter(|_| is_late) {
-        offset = context.index as usize;
-    }
+    let noticed = mark.index as usize;
+    let start = error.context_mark().map_or(noticed, |context| context.index as usize);
+    let is_late = noticed >= text.len() || (error.kind() == ErrorKind::Scanner && is_unfinished(text, start, noticed));
+    let offset = if is_late { start } else { noticed };
     let message = match error.context().filter(|context| !context.is_empty()) {
         Some(context) => format!("invalid YAML: {} {context}", error.problem()),
         None => format!("invalid YAML: {}", error.problem()),
     };
     Error::syntax(offset, message)
+}
+
+/// Whether the token at `start` lacks its closing quote or its colon, which is noticed only on a later line. Else what
+/// was noticed there is a tab, or a wrong escape in double quotes.
+fn is_unfinished(text: &str, start: usize, noticed: usize) -> bool {
+    let Some(token) = text.get(start..noticed) else { return false };
+    let is_at = |byte: u8, offset: usize| text.as_bytes().get(offset) == Some(&byte);
+    // The digits of `\x` and `\u` start two bytes after their backslash.
+    let is_escape = token.starts_with('"') && (is_at(b'\\', noticed) || is_at(b'\\', noticed.wrapping_sub(2)));
+    lines::has_break(token) && !is_at(b'\t', noticed) && !is_escape
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fault_is_shown_where_it_must_be_mended() {
+        for (text, rest) in [
+            ("a: 1\nb\nc: 2\n", "b\nc: 2\n"),
+            ("a: 1\nb 2\n  c: 3\n", "b 2\n  c: 3\n"),
+            ("a: 1\n\"b\"\n\nc: 2\n", "\"b\"\n\nc: 2\n"),
+            ("a: \"b\nc: 2\n", "\"b\nc: 2\n"),
+            ("a: 'b\n...\n", "'b\n...\n"),
+            ("a: \"b\n  c\\q\"\n", "\\q\"\n"),
+            ("a: \"b\n  c\\xzz\"\n", "zz\"\n"),
+            ("a:\n  b: c\n\td: 1\n", "\td: 1\n"),
+            ("a: |\n  b\n\tc\n", "\tc\n"),
+            ("a:\n  b: 1\n c: 2\n", "c: 2\n"),
+        ] {
+            assert_eq!(&text[parse(text).unwrap_err().offset..], rest, "{text:?}");
+        }
+    }
 }
