@@ -9,6 +9,7 @@ pub mod find;
 mod functions;
 mod prepare;
 mod program;
+mod shortcut;
 mod tree;
 
 pub use prepare::Declared;

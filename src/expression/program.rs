@@ -1,6 +1,5 @@
 //! One expression, compiled once and run for each workload.
 
-use cel::common::ast::Expr;
 use cel::common::value::CowVal;
 use cel::context::VariableResolver;
 use cel::parser::PrattParser;
@@ -8,15 +7,15 @@ use cel::{Context, ExecutionError, IdedExpr};
 
 use super::convert::{self, Nulls};
 use super::functions::ENVIRONMENT;
-use super::prepare::{self, Declared, Preparer};
+use super::prepare::{Declared, Preparer};
+use super::shortcut::Shortcut;
 use super::{Problem, budget};
 use crate::limits;
 use crate::value::{Path, Step, Text, Value};
 
 pub struct Program {
     expression: IdedExpr,
-    /// Set if it only looks something up, as most do. That needs no CEL, and keeps a mapping's keys in their order.
-    lookup: Option<Path>,
+    shortcut: Option<Shortcut>,
     /// The declared values that it may use.
     values: Vec<Text>,
 }
@@ -39,12 +38,12 @@ impl Program {
             Declared::Values(_) | Declared::Nothing => &[],
         };
         let values = values.iter().map(|(name, _)| name.clone()).filter(|name| source.contains(name.as_str()));
-        Ok(Program { lookup: lookup(&expression), values: values.collect(), expression })
+        Ok(Program { shortcut: Shortcut::of(&expression), values: values.collect(), expression })
     }
 
     /// `variables` maps each variable's name to what it holds. A value that has nothing in it is left out of `values`.
     pub fn evaluate(&self, variables: &Value) -> Result<Value, Problem> {
-        let found = self.lookup.as_ref().map(|path| path.read(variables)).filter(|found| !found.is_null());
+        let found = self.shortcut.as_ref().and_then(|shortcut| shortcut.evaluate(variables));
         found.map_or_else(|| budget::within(|| self.run(variables)), |found| Ok(found.clone()))
     }
 
@@ -62,18 +61,6 @@ impl Program {
             Err(error) => Err(reworded(error)),
         }
     }
-}
-
-fn lookup(node: &IdedExpr) -> Option<Path> {
-    match &node.expr {
-        Expr::Ident(variable) => return Some(Path::default().key(variable)),
-        Expr::Select(select) if select.test => return None,
-        _ => {}
-    }
-    let (holder, step) = prepare::member(node)?;
-    let mut path = lookup(holder)?;
-    path.0.push(step);
-    Some(path)
 }
 
 /// CEL asks for `pod.spec.volumes` before it asks for `pod`, so only what an expression reads is converted.
@@ -163,6 +150,40 @@ mod tests {
         for source in ["values.issuer", "'a' + values['issuer']", "values.issuer.size() > 0 || false"] {
             assert_eq!(evaluate(source), Err(Problem::NoValue("issuer".into())), "{source}");
         }
+    }
+
+    #[test]
+    fn a_shortcut_gives_what_cel_gives() {
+        let variables = r#"{"values": {"map": {"text": "a", "empty": "", "none": null, "one": 1, "map": {"z": "b", "a": null}}},
+            "app": {"text": "c", "none": null, "list": [{"text": "d"}], "map": {"text": "e", "none": null}}}"#;
+        let variables = Value::from_json(variables).unwrap();
+        let holders = [
+            "values.map",
+            "app",
+            "app.map",
+            "app.?map",
+            "app.list",
+            "app.list[0]",
+            "app.text",
+            "app.none",
+            "app.?absent",
+        ];
+        let keys = ["text", "empty", "none", "one", "map", "absent"];
+        let others = ["'f'", "1", "app.text", "app.?text", "app.map", "app.absent", "app.?absent.orValue('g')"];
+        let mut taken = 0;
+        for holder in holders {
+            for member in keys.iter().flat_map(|key| [format!(".?{key}"), format!("[?'{key}']"), format!(".{key}")]) {
+                for other in others {
+                    let source = format!("{holder}{member}.orValue({other})");
+                    let program = Program::compile(&source, Declared::Values(&variables["values"])).unwrap();
+                    if let Some(found) = program.shortcut.as_ref().and_then(|shortcut| shortcut.evaluate(&variables)) {
+                        assert_eq!(budget::within(|| program.run(&variables)).as_ref(), Ok(found), "{source}");
+                        taken += 1;
+                    }
+                }
+            }
+        }
+        assert!(taken > 100, "{taken}");
     }
 
     #[test]
