@@ -32,6 +32,11 @@ pub fn map_with<T: Send, R: Send, State: Default>(
     slots.into_iter().filter_map(Slot::into_result).collect()
 }
 
+/// Frees something large on another thread. The process does not wait for that before it ends.
+pub fn drop_aside(large: impl Send + 'static) {
+    rayon::spawn(move || drop(large));
+}
+
 enum Slot<T, R> {
     Waiting(T),
     Running,

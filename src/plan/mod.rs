@@ -100,7 +100,7 @@ fn in_model(model: Model, request: &Request, pods: Vec<Pod>, findings: &mut Find
     warnings::rollout::note_overlaps(&mut outcome.rollouts);
     findings.extend(warnings::version_skew::check(&state, !desired.policies.sets.is_empty(), &outcome.rollouts));
     findings.extend(outcome.findings);
-    (!diagnostic::has_errors(findings)).then(|| UpdatePlan {
+    let plan = (!diagnostic::has_errors(findings)).then(|| UpdatePlan {
         summary: Summary::of(&outcome.rollouts),
         assumptions,
         assumed_pods: state.assumed_pods(),
@@ -108,5 +108,7 @@ fn in_model(model: Model, request: &Request, pods: Vec<Pod>, findings: &mut Find
         rollouts: outcome.rollouts,
         objects: sides.objects,
         ..UpdatePlan::new(model)
-    })
+    });
+    parallel::drop_aside(state.pods);
+    plan
 }

@@ -16,6 +16,7 @@ use crate::cli::settings::Settings;
 use crate::diagnostic::{Code, Diagnostic, Findings, Tag};
 use crate::format::Format;
 use crate::manifest::Located;
+use crate::parallel;
 use crate::plan::report::{self, Detail};
 use crate::plan::{self, Model, Request, Snapshot, UpdatePlan, Warning};
 use crate::policy::Policies;
@@ -55,7 +56,12 @@ pub fn run(flags: &Plan, session: &mut Session) -> Result<Output, Stop> {
     let format = flags.output;
     let detail = detail(settings);
     let is_coloured = session.colours_stdout();
-    Ok(Output { has_findings, ..Output::printing(move |out| write(&plan, format, detail, is_coloured, out)) })
+    let print = move |out: &mut dyn Write| {
+        let written = write(&plan, format, detail, is_coloured, out);
+        parallel::drop_aside(plan);
+        written
+    };
+    Ok(Output { has_findings, ..Output::printing(print) })
 }
 
 pub fn for_inject(
