@@ -71,7 +71,7 @@ fn names_no_container(reader: &str, missing: &str) -> Diagnostic {
 fn unknown_port_names(container: &Value, findings: &mut Findings) {
     let probes = pod::PROBES.map(|field| ("", field, &container[field]));
     let hooks = ["postStart", "preStop"].map(|field| ("lifecycle", field, &container["lifecycle"][field]));
-    for (parent, field, handler) in probes.into_iter().chain(hooks) {
+    for (parent, field, handler) in probes.into_iter().chain(hooks).filter(|(.., handler)| handler.is_map()) {
         for action in ["httpGet", "tcpSocket"] {
             let Some(port) = handler[action]["port"].as_str() else { continue };
             if container["ports"].named(port).is_none() {

@@ -61,8 +61,10 @@ pub fn walk<'a>(spec: &'a Value, at: At, visit: &mut dyn FnMut(Reference<'a>, At
     for list in ["initContainers", "containers", "primaryContainers"] {
         each(spec, at, list, |container, at| {
             each(container, at, "env", |variable, at| {
-                look(&variable["valueFrom"], at.key("valueFrom"), "configMapKeyRef", "name", ConfigMap);
-                look(&variable["valueFrom"], at.key("valueFrom"), "secretKeyRef", "name", Secret);
+                if let Some(source) = variable.get("valueFrom") {
+                    look(source, at.key("valueFrom"), "configMapKeyRef", "name", ConfigMap);
+                    look(source, at.key("valueFrom"), "secretKeyRef", "name", Secret);
+                }
             });
             each(container, at, "envFrom", |source, at| {
                 look(source, at, "configMapRef", "name", ConfigMap);

@@ -226,9 +226,7 @@ impl Place<'_> {
             Vec::from_iter((0..items.len()).filter(|position| is_it(&items[*position])))
         };
         match at {
-            Address::Name(key) if value.is_map() => {
-                Vec::from_iter(value.entries().iter().position(|(name, _)| name == key))
-            }
+            Address::Name(key) if value.is_map() => Vec::from_iter(value.position(key)),
             Address::Name(name) => all(&|item| item.name() == name),
             Address::Field(field, wanted) => all(&|item| item[field].str() == wanted),
             Address::Value(wanted) if items.contains(wanted) => all(&|item| item == wanted),
@@ -237,7 +235,10 @@ impl Place<'_> {
     }
 
     fn find(&self, value: &Value, at: &Address) -> Option<usize> {
-        self.candidates(value, at).pop()
+        match at {
+            Address::Name(key) if value.is_map() => value.position(key),
+            _ => self.candidates(value, at).pop(),
+        }
     }
 
     /// The entry that still holds what the injection wrote.

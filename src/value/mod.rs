@@ -171,6 +171,11 @@ impl Value {
         self.entries().iter().find(|(name, _)| keys::are_same(name, key)).map(|(_, value)| value)
     }
 
+    /// Where `key` is among the entries.
+    pub fn position(&self, key: &str) -> Option<usize> {
+        keys::position(self.entries(), key)
+    }
+
     /// Whether `key` is present and not null.
     #[inline]
     pub fn has(&self, key: &str) -> bool {
@@ -242,7 +247,7 @@ impl Value {
     }
 
     pub fn remove(&mut self, key: &str) -> Option<Value> {
-        let place = keys::position(self.entries(), key)?;
+        let place = self.position(key)?;
         Some(self.entries_mut().remove(place).1)
     }
 

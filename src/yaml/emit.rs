@@ -132,7 +132,7 @@ impl<'a> Emitter<'a> {
     pub fn is_literal(&self, value: &Value) -> bool {
         let text = value.str();
         self.style.literals
-            && text.contains('\n')
+            && memchr::memchr(b'\n', text.as_bytes()).is_some()
             && !text.starts_with([' ', '\n'])
             && !text.ends_with("\n\n")
             && text.split('\n').all(|line| !line.ends_with(' ') && !json::has_unprintable(line))
@@ -193,10 +193,13 @@ impl<'a> Emitter<'a> {
             self.out.push_str(text);
         } else if preferred == Quoting::Single || (preferred != Quoting::Double && text.contains('"')) {
             self.out.push('\'');
-            for piece in text.split_inclusive('\'') {
-                self.out.push_str(piece);
-                self.out.push_str(if piece.ends_with('\'') { "'" } else { "" });
+            let mut copied = 0;
+            for quote in memchr::memchr_iter(b'\'', text.as_bytes()) {
+                self.out.push_str(&text[copied..=quote]);
+                // The next piece starts with the same quote, which so is doubled.
+                copied = quote;
             }
+            self.out.push_str(&text[copied..]);
             self.out.push('\'');
         } else {
             json::quote(&mut self.out, text, Layout::Compact);

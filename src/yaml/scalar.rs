@@ -38,7 +38,7 @@ pub fn is_indicator(byte: u8) -> bool {
 }
 
 /// Whether plain text is a string by its looks alone, as most is. The longest word with a meaning is `false`.
-#[inline]
+#[inline(always)]
 pub fn is_ordinary_word(text: &str) -> bool {
     match text.as_bytes() {
         [b'y' | b'Y' | b'n' | b'N' | b'o' | b'O' | b't' | b'T' | b'f' | b'F', ..] if text.len() <= 5 => {
