@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer};
 use super::args::{self, Colour, DiagnosticFormat};
 use super::files::Files;
 use super::values::{self, Environment};
-use crate::diagnostic::{Code, Diagnostic, nearest};
+use crate::diagnostic::{Code, Diagnostic, did_you_mean};
 use crate::format::Format;
 use crate::kube::{KruiseVersion, pod, pod_security};
 use crate::manifest::{CustomKind, Object};
@@ -281,10 +281,8 @@ fn with_suggestion(DecodeError { path, message, known_fields }: DecodeError) -> 
     };
     // Those with a dash are only the flags' spellings of the others.
     let known: Vec<&str> = known_fields.iter().copied().filter(|name| !name.contains('-')).collect();
-    let hint = match nearest(unknown, known.iter().copied()) {
-        Some(near) => format!("did you mean `{near}`?"),
-        None => format!("the fields are {}", known.join(", ")),
-    };
+    let hint =
+        did_you_mean(unknown, known.iter().copied()).unwrap_or_else(|| format!("the fields are {}", known.join(", ")));
     Diagnostic::error(Code::Config, message).at(path).hint(hint)
 }
 

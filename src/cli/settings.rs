@@ -9,7 +9,7 @@ use super::config::{Config, Host, Several};
 use super::files::Files;
 use super::files::STDIN;
 use super::values::Environment;
-use crate::diagnostic::{Code, Diagnostic, Findings, Severity, nearest};
+use crate::diagnostic::{Code, Diagnostic, Findings, Severity, did_you_mean};
 use crate::format::Format;
 use crate::kube::{Dialect, Gate, Gates, names};
 use crate::manifest::{CustomKind, Located, Object};
@@ -251,7 +251,7 @@ fn gate(name: &str, findings: &mut Findings) -> Option<Gate> {
     if found.is_none() {
         let finding =
             Diagnostic::warning(Code::UnknownValue, format!("the feature gate `{name}` has no effect in podgraft"));
-        let hint = nearest(name, Gate::NAMES.map(|(known, _)| known)).map(|near| format!("did you mean `{near}`?"));
+        let hint = did_you_mean(name, Gate::NAMES.map(|(known, _)| known));
         findings.push(Diagnostic { hint, ..finding });
     }
     found

@@ -5,7 +5,7 @@ use cel::common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr, LiteralValu
 
 use super::Problem;
 use super::functions::{CALLABLE, METERED, RANGE, USE};
-use crate::diagnostic::{nearest, some_of};
+use crate::diagnostic::{did_you_mean, some_of};
 use crate::limits;
 use crate::value::{Step, Value};
 
@@ -113,10 +113,9 @@ impl Preparer<'_> {
         match (variable, self.declared) {
             ("values", Declared::Values(declared)) if declared.get(field).is_none() => {
                 let names = declared.entries().iter().map(|(name, _)| name.as_str());
-                let hint = match nearest(field, names) {
-                    Some(near) => format!("did you mean `{near}`?"),
-                    None => format!("declare it under `spec.podgraft.values`; `{field}: null` has no default"),
-                };
+                let hint = did_you_mean(field, names).unwrap_or_else(|| {
+                    format!("declare it under `spec.podgraft.values`; `{field}: null` has no default")
+                });
                 Err(Problem::invalid(format!("the value `{field}` is not declared"), hint))
             }
             ("workload", _) if !WORKLOAD_FIELDS.contains(&field) => {
@@ -141,10 +140,7 @@ fn prepare_function(name: &mut String) -> Result<(), Problem> {
 }
 
 fn suggestion(word: &str, known: &[&str], what: &str) -> String {
-    match nearest(word, known.iter().copied()) {
-        Some(near) => format!("did you mean `{near}`?"),
-        None => format!("{what} are {}", some_of(known, known.len())),
-    }
+    did_you_mean(word, known.iter().copied()).unwrap_or_else(|| format!("{what} are {}", some_of(known, known.len())))
 }
 
 fn call(function: &str, args: Vec<IdedExpr>) -> IdedExpr {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::{Environment, Origin, Request};
-use crate::diagnostic::{self, Code, Diagnostic, Findings, nearest, some_of};
+use crate::diagnostic::{self, Code, Diagnostic, Findings, did_you_mean, some_of};
 use crate::inject::{self, Engine};
 use crate::kube::pod::{self, CONTAINER_LISTS};
 use crate::manifest::{Kind, OPT_OUT, Object, Template, opts_out};
@@ -140,8 +140,8 @@ impl<'a> Survey<'a> {
         let templates = named.flat_map(|workload| workload.object.templates(&options.kinds));
         let containers = templates.flat_map(|template| pod::all_containers(template.value));
         let names: BTreeSet<&str> = containers.map(Value::name).filter(|other| other != name).collect();
-        let hint = match nearest(name, names.iter().copied()) {
-            Some(near) => format!("did you mean `{near}`?"),
+        let hint = match did_you_mean(name, names.iter().copied()) {
+            Some(hint) => hint,
             None if names.is_empty() => "the input holds no workload".into(),
             None => {
                 let names = some_of(&Vec::from_iter(names), 8);

@@ -1,6 +1,6 @@
 //! podgraft's own labels and annotations: which there are and where each is read. Any other is a mistake.
 
-use crate::diagnostic::{Code, Diagnostic, Findings, nearest};
+use crate::diagnostic::{Code, Diagnostic, Findings, did_you_mean, nearest};
 use crate::kube::{pod, schema};
 use crate::manifest::{OPT_OUT, Object, Template};
 use crate::value::{Path, Step, Value};
@@ -169,10 +169,8 @@ fn wrong_value(key: &str, value: &Value) -> Option<Diagnostic> {
         (OVERRIDABLE, Some(listed)) => {
             let fields = schema::field_names("Container");
             let stray = listed.split(',').map(str::trim).find(|name| !name.is_empty() && !fields.contains(name))?;
-            let hint = match nearest(stray, fields) {
-                Some(near) => format!("did you mean `{near}`?"),
-                None => "list whole fields with commas between them, as in `resources,env`".into(),
-            };
+            let hint = did_you_mean(stray, fields)
+                .unwrap_or_else(|| "list whole fields with commas between them, as in `resources,env`".into());
             warn(format!("`{OVERRIDABLE}` lists `{stray}`, which is no field of a container"), hint)
         }
         (OVERRIDABLE, None) => warn(

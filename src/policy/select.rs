@@ -247,10 +247,7 @@ impl<'a> Selection<'a> {
     ) -> Result<&'a decoration::Revision, Diagnostic> {
         let history = &self.policies.decoration_history;
         decoration.revision(name, history).map(AsRef::as_ref).ok_or_else(|| {
-            let own = history
-                .iter()
-                .filter(|revision| revision.decoration == decoration.name)
-                .chain([&decoration.update_revision]);
+            let own = self.policies.decoration_revisions(decoration);
             let known: Vec<&str> = own.map(|revision| revision.name.as_str()).collect();
             let message =
                 format!("Pods outside the rolling selector need revision `{name}`; known: {}", known.join(", "));

@@ -78,6 +78,14 @@ pub struct Policies {
 }
 
 impl Policies {
+    /// The revisions of a decoration that were supplied, and then its present one.
+    pub fn decoration_revisions<'a>(
+        &'a self,
+        of: &'a Decoration,
+    ) -> impl Iterator<Item = &'a Arc<decoration::Revision>> {
+        self.decoration_history.iter().filter(|revision| revision.decoration == of.name).chain([&of.update_revision])
+    }
+
     pub fn gather(&mut self, sources: &[Source], role: Role, options: &Options, findings: &mut Findings) {
         let is_wanted = |object: &Object| {
             role != Role::Input || Policies::has_use_for(object) || NamespacedObjects::has_use_for(object)

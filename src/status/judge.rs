@@ -46,8 +46,7 @@ impl<'a> Judge<'a> {
             containers.insert(PolicyId::of_set(set), revisions.flat_map(|revision| names(&revision.content)).collect());
         }
         for decoration in &policies.decorations {
-            let older = policies.decoration_history.iter().filter(|revision| revision.decoration == decoration.name);
-            let added = older.chain([&decoration.update_revision]).flat_map(|revision| names(&revision.template));
+            let added = policies.decoration_revisions(decoration).flat_map(|revision| names(&revision.template));
             containers.insert(PolicyId::of_decoration(decoration), added.collect());
         }
         let sets = engine.selection.sets.iter().map(|chooser| (chooser.set.name.as_str(), chooser)).collect();

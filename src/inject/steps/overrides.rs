@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::diagnostic::{Code, Diagnostic, Findings, Subject, nearest, some_of};
+use crate::diagnostic::{Code, Diagnostic, Findings, Subject, did_you_mean, some_of};
 use crate::inject::context::{Context, InjectedContainer};
 use crate::inject::report::Override;
 use crate::kube::schema::{self, KubeVersion};
@@ -238,8 +238,8 @@ fn without_container(key: &str, injected: &[InjectedContainer]) -> Option<Diagno
 
 fn unused(name: &str, injected: &[InjectedContainer]) -> Diagnostic {
     let names: Vec<&str> = injected.iter().map(|container| container.name.as_str()).collect();
-    let hint = match nearest(name, names.iter().copied()) {
-        Some(near) => format!("did you mean `{near}`?"),
+    let hint = match did_you_mean(name, names.iter().copied()) {
+        Some(hint) => hint,
         None if names.is_empty() => "`podgraft explain` says why no policy adds one".into(),
         None => format!("the injected containers are {}", some_of(&names, 8)),
     };

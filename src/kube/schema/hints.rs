@@ -1,7 +1,7 @@
 //! Where a field belongs that its type does not have.
 
 use super::{field_names, fields};
-use crate::diagnostic::nearest;
+use crate::diagnostic::did_you_mean;
 
 /// The way out for the field `key` in a mapping of the type `kind`.
 pub fn for_unknown_field(kind: &str, key: &str) -> String {
@@ -16,8 +16,8 @@ pub fn for_unknown_field(kind: &str, key: &str) -> String {
         let or_container = if has("Container") { ", or a container's inside that container" } else { "" };
         return format!("a field of the Pod goes under `spec.podgraft.pod.spec`{or_container}");
     }
-    if let Some(near) = nearest(key, known.iter().copied()) {
-        return format!("did you mean `{near}`?");
+    if let Some(hint) = did_you_mean(key, known.iter().copied()) {
+        return hint;
     }
     match (kind, key) {
         ("SidecarSetSpec", "labels" | "annotations" | "metadata") => {

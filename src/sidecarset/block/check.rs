@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::FIELD;
 use super::place::{self, Placement};
-use crate::diagnostic::{Code, Diagnostic, Findings, nearest, some_of};
+use crate::diagnostic::{Code, Diagnostic, Findings, did_you_mean, some_of};
 use crate::expression::find;
 use crate::kube::pod::CONTAINER_LISTS;
 use crate::kube::schema::KubeVersion;
@@ -113,10 +113,8 @@ fn places(content: &Value, at: At, findings: &mut Findings) {
     let own: HashSet<&str> = lists.iter().flatten().copied().collect();
     for (container, wish) in block["place"].entries() {
         if !own.contains(container.as_str()) {
-            let hint = match nearest(container, lists.iter().flatten().copied()) {
-                Some(near) => format!("did you mean `{near}`?"),
-                None => "a set places only its own containers".into(),
-            };
+            let hint = did_you_mean(container, lists.iter().flatten().copied())
+                .unwrap_or_else(|| "a set places only its own containers".into());
             findings.push(invalid(at.key(container), format!("this set has no container `{container}`"), hint));
         } else if wish.has("before") && wish.has("after") {
             findings.push(invalid(at.key(container), "a container has only one place", "keep `before` or `after`"));

@@ -13,7 +13,7 @@ use crate::cli::input::Fallback;
 use crate::cli::kustomize::overlays::Overlays;
 use crate::cli::output::Output;
 use crate::cli::session::{Session, Stop};
-use crate::diagnostic::{Code, Diagnostic, Findings, nearest, some_of};
+use crate::diagnostic::{Code, Diagnostic, Findings, did_you_mean, some_of};
 use crate::inject::{self, Engine};
 use crate::manifest::{Id, Kind, Object};
 use crate::options::{Options, Purpose};
@@ -146,9 +146,7 @@ fn is_named(id: &Id, wanted: &str) -> bool {
 }
 
 fn not_found(wanted: &str, names: &[Text]) -> Diagnostic {
-    let hint = match nearest(wanted.rsplit('/').next().unwrap_or(wanted), names.iter().map(Text::as_str)) {
-        Some(near) => format!("did you mean `{near}`?"),
-        None => format!("there are {}", some_of(names, 8)),
-    };
+    let hint = did_you_mean(wanted.rsplit('/').next().unwrap_or(wanted), names.iter().map(Text::as_str))
+        .unwrap_or_else(|| format!("there are {}", some_of(names, 8)));
     Diagnostic::error(Code::Usage, format!("no workload is `{wanted}`")).hint(hint)
 }
