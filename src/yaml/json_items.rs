@@ -11,6 +11,9 @@ use crate::parallel;
 /// How far apart the guesses are.
 const STRETCH_BYTES: usize = 4 << 20;
 
+/// How much of the separator, and of the key, a guess must have.
+const LOOK_BYTES: usize = 64;
+
 /// Items that follow each other.
 struct Run {
     start: usize,
@@ -30,8 +33,9 @@ fn find_in_stretches(text: &str, stretch: usize) -> Option<Vec<Range<usize>>> {
     let Some(second) = next else { return Some(items) };
 
     let mut starts = guesses(text, items[0].end, second, stretch);
-    starts.push(text.len());
-    let runs = parallel::map(starts.windows(2), |pair| run(text, pair[0], pair[1]));
+    starts.extend([text.len(); 2]);
+    // A guess may fall inside something huge, so none reads further than the guess after next.
+    let runs = parallel::map(starts.windows(3), |three| run(&text[..three[2]], three[0], three[1]));
     for (guessed, &limit) in runs.into_iter().zip(&starts[1..]) {
         let Some(start) = next.filter(|start| *start < limit) else { continue };
         let found = guessed.filter(|guessed| guessed.start == start).or_else(|| run(text, start, limit))?;
@@ -44,12 +48,13 @@ fn find_in_stretches(text: &str, stretch: usize) -> Option<Vec<Range<usize>>> {
 /// The second item's start, and later places that look like it: the same separator, then the same first key.
 fn guesses(text: &str, end_of_first: usize, second: usize, stretch: usize) -> Vec<usize> {
     let bytes = text.as_bytes();
-    let end_of_key = memchr::memchr(b':', &bytes[second..]).map_or(second, |length| second + length);
-    let look = &bytes[end_of_first..end_of_key];
+    let separator = (second - end_of_first).min(LOOK_BYTES);
+    let key = bytes[second..].iter().take(LOOK_BYTES).position(|byte| *byte == b':').unwrap_or(0).max(1);
+    let look = &bytes[second - separator..bytes.len().min(second + key)];
     let mut starts = vec![second];
     let mut from = second + stretch;
     while let Some(distance) = bytes.get(from..).and_then(|rest| memmem::find(rest, look)) {
-        let start = from + distance + (second - end_of_first);
+        let start = from + distance + separator;
         starts.push(start);
         from = start + stretch;
     }
