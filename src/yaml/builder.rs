@@ -223,11 +223,15 @@ impl Builder {
 
     fn take_map(&mut self, first_child: usize) -> Result<Value, Error> {
         let marks = self.marks[first_child..].as_chunks().0;
-        let mut written = Shared::with_capacity(marks.len());
-        let mut values = self.values.drain(first_child..);
-        while let (Some(Value::Str(key)), Some(value)) = (values.next(), values.next()) {
-            written.push((key, value));
+        // Filled in place, as each `push` would check that it is not shared.
+        let mut written = Shared::from_elem(Entry::default(), marks.len());
+        for (entry, [key, value]) in written.make_mut().iter_mut().zip(self.values[first_child..].as_chunks_mut().0) {
+            if let Value::Str(key) = key {
+                std::mem::swap(&mut entry.0, key);
+            }
+            std::mem::swap(&mut entry.1, value);
         }
+        self.values.truncate(first_child);
         if marks.iter().all(|[key, _]| key.shape != Shape::MergeKey) && !has_repeated_key(&written) {
             return Ok(Value::Map(written));
         }

@@ -162,6 +162,7 @@ impl<'a> Node<'a> {
     }
 
     /// A mapping's entries as written; nothing for anything else.
+    #[inline]
     pub(super) fn pairs(self) -> impl DoubleEndedIterator<Item = Pair<'a>> + ExactSizeIterator {
         let entries =
             self.tree.irregular.get(&self.mark.children.start).map_or(self.value.entries(), |written| written);

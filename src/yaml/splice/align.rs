@@ -1,6 +1,6 @@
 //! Which members of a collection stay, go and come.
 
-use crate::value::{Entry, Value};
+use crate::value::Value;
 use crate::yaml::tree::{self, Mark, Node, Pair, Shape};
 
 pub struct Member<'a> {
@@ -81,13 +81,6 @@ fn is_renamed(items: &[Value], wanted: &[Value]) -> bool {
 }
 
 fn align_map<'a>(node: Node<'a>, wanted: &'a Value) -> Option<Alignment<'a>> {
-    let member = |pair: Pair<'a>, wanted| Member { key: Some((pair.name, pair.key)), node: pair.node, wanted };
-    // Most mappings on the way to a change keep their keys.
-    let is_same_key = |(pair, (name, _)): (Pair, &Entry)| pair.key.shape != Shape::MergeKey && pair.name == name;
-    if node.pairs().len() == wanted.entries().len() && node.pairs().zip(wanted.entries()).all(is_same_key) {
-        let members = node.pairs().zip(wanted.entries()).map(|(pair, (_, wanted))| member(pair, Some(wanted)));
-        return Some(Alignment { members: members.collect(), additions: Vec::new() });
-    }
     let present = node.value.lookup();
     let lookup = wanted.lookup();
     // For each present key, the member that gives it its value: the last to write it, or none if that is `<<`.
@@ -110,7 +103,12 @@ fn align_map<'a>(node: Node<'a>, wanted: &'a Value) -> Option<Alignment<'a>> {
         Some(_) if source(pair.name) != Some(position) => Some(pair.node.value),
         wanted => wanted,
     };
-    let members = node.pairs().enumerate().map(|(position, pair)| member(pair, wanted_of(position, pair))).collect();
+    let member = |(position, pair): (usize, Pair<'a>)| Member {
+        key: Some((pair.name, pair.key)),
+        node: pair.node,
+        wanted: wanted_of(position, pair),
+    };
+    let members = node.pairs().enumerate().map(member).collect();
 
     let mut additions = Vec::new();
     // Only a key after `<<` overrides it.

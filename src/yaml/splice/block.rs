@@ -2,8 +2,9 @@
 
 use super::align::{Addition, Alignment};
 use super::{Slot, Splicer};
+use crate::value::{Entry, Value};
 use crate::yaml::lines;
-use crate::yaml::tree::Node;
+use crate::yaml::tree::{Form, Node, Pair, Shape};
 
 /// Where a member is written.
 #[derive(Clone, Copy)]
@@ -34,6 +35,26 @@ pub fn rows(text: &str, node: Node) -> Option<Vec<Row>> {
 }
 
 impl<'a> Splicer<'a> {
+    /// Most mappings on the way to a change keep their keys, and need no alignment. Gives nothing, and edits nothing,
+    /// for any other node.
+    pub(super) fn only_values(&mut self, node: Node<'a>, wanted: &'a Value) -> Option<()> {
+        let text = self.text;
+        let stays = |(pair, (name, _)): (Pair, &Entry)| {
+            let has_colon = text.as_bytes().get(pair.key.end()) == Some(&b':');
+            has_colon && matches!(pair.key.shape, Shape::Scalar(_)) && pair.name == name
+        };
+        let entries = wanted.entries();
+        let is_alike = node.mark.shape == Shape::Map(Form::Block) && node.pairs().len() == entries.len();
+        if !is_alike || !node.pairs().zip(entries).all(stays) {
+            return None;
+        }
+        let column = lines::column(text, node.children().first()?.start());
+        for (pair, (_, wanted)) in node.pairs().zip(entries) {
+            self.node(pair.node, wanted, Slot::Key { column, indicator_end: pair.key.end() + 1 });
+        }
+        Some(())
+    }
+
     /// Gives nothing, and edits nothing, if the collection has to be written anew.
     pub(super) fn block(&mut self, node: Node<'a>, alignment: &Alignment<'a>) -> Option<()> {
         let text = self.text;

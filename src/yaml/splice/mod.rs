@@ -119,7 +119,9 @@ impl<'a> Splicer<'a> {
         if mark.has_anchor && !is_same {
             self.stale_anchors.insert(mark.bytes.start);
         }
-        self.change(node, wanted, slot);
+        if self.only_values(node, wanted).is_none() {
+            self.change(node, wanted, slot);
+        }
     }
 
     fn change(&mut self, node: Node<'a>, wanted: &'a Value, slot: Slot<'a>) {
