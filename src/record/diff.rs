@@ -29,13 +29,19 @@ pub fn undoing(before: &Value, after: &Value, joins: &[&Join]) -> Vec<Op> {
 fn in_map(before: &Value, after: &Value, joins: &[&Join]) -> Vec<Op> {
     let (mut ops, after) = raise_containers(before, after);
     let old_entries = before.lookup();
-    let new_entries = after.lookup();
-    let mut changed: Vec<_> = after.entries().iter().filter(|(key, new)| old_entries.get(key) != Some(new)).collect();
-    changed.sort_by_key(|(key, _)| key);
-    let mut added = Vec::new();
-    for (key, new) in changed {
-        let at = Address::Name(key.clone());
+    let mut changed = Vec::new();
+    let mut kept = 0;
+    for (key, new) in after.entries() {
         let old = old_entries.get(key);
+        kept += usize::from(old.is_some());
+        if old != Some(new) {
+            changed.push((key, old, new));
+        }
+    }
+    changed.sort_by_key(|(key, ..)| *key);
+    let mut added = Vec::new();
+    for (key, old, new) in changed {
+        let at = Address::Name(key.clone());
         match old {
             None | Some(Value::Null) if new.is_list() || (new.is_map() && PARENTS.contains(&key.as_str())) => {
                 let empty = if new.is_list() {
@@ -53,6 +59,10 @@ fn in_map(before: &Value, after: &Value, joins: &[&Join]) -> Vec<Op> {
         }
     }
     ops.extend((!added.is_empty()).then_some(Op::Added(added)));
+    if kept == before.entries().len() {
+        return ops;
+    }
+    let new_entries = after.lookup();
     let mut previous = None;
     for (key, old) in before.entries() {
         if new_entries.get(key).is_none() {

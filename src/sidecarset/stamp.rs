@@ -1,5 +1,6 @@
 //! Writes Kruise's annotations on an injected Pod.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use tiny_sort::stable;
@@ -9,10 +10,55 @@ use super::annotations::{HASH, HASH_WITHOUT_IMAGE, INJECTED_LIST, TWIN_VERSIONS,
 use crate::diagnostic::{Code, Diagnostic};
 use crate::kube::{hot_upgrade, pod};
 use crate::value::json::{self, Layout};
-use crate::value::{Value, object};
+use crate::value::{Text, Value, object};
 
 /// Stands for the time of admission, so that output is repeatable.
 const TIMESTAMP: &str = "1970-01-01T00:00:00Z";
+
+/// All that one of the two hash annotations is made from.
+#[derive(PartialEq)]
+struct Hashes {
+    /// The annotation as the Pod had it.
+    earlier: Value,
+    added: Vec<Member>,
+}
+
+#[derive(PartialEq)]
+struct Member {
+    set: Text,
+    hash: Text,
+    revision: Text,
+    /// The names of the sidecars that keep running, sorted.
+    running: Vec<Text>,
+}
+
+// Most Pods of a run get the same hashes, so each thread keeps its last text of each annotation.
+thread_local! {
+    static LAST_HASH: RefCell<Option<(Hashes, Value)>> = const { RefCell::new(None) };
+    static LAST_HASH_WITHOUT_IMAGE: RefCell<Option<(Hashes, Value)>> = const { RefCell::new(None) };
+}
+
+impl Member {
+    fn of(Injection { set, revision }: &Injection, key: &str) -> Member {
+        let mut running = Vec::from_iter(revision.sidecars().filter(|s| s.keeps_running()).map(|s| s.name().into()));
+        stable::sort(&mut running);
+        let (hash, name) =
+            if key == HASH { (&revision.hash, &*revision.name) } else { (&revision.hash_without_image, "") };
+        Member { set: set.name.clone(), hash: hash.clone(), revision: name.into(), running }
+    }
+}
+
+impl Hashes {
+    /// `None` if the earlier annotation cannot be read.
+    fn to_json(&self) -> Option<String> {
+        let mut members = read_hashes(&self.earlier)?;
+        for Member { set, hash, revision, running } in &self.added {
+            let sidecars = running.iter().cloned().map(Value::Str).collect();
+            members.set(set, member(TIMESTAMP.into(), hash, set, sidecars, revision));
+        }
+        Some(sorted_json(members))
+    }
+}
 
 pub(super) fn write(pod: &mut Value, injections: &[Injection]) -> Result<(), Diagnostic> {
     let earlier = pod::annotations(pod).clone();
@@ -21,24 +67,20 @@ pub(super) fn write(pod: &mut Value, injections: &[Injection]) -> Result<(), Dia
     let names: BTreeSet<&str> = listed.chain(injections.iter().map(|injection| injection.set.name.as_str())).collect();
     pod::annotate(pod, INJECTED_LIST, Vec::from_iter(names).join(","));
 
-    for key in [HASH, HASH_WITHOUT_IMAGE] {
-        let mut members = read_hashes(&earlier[key]).ok_or_else(|| {
+    for (key, last) in [(HASH, &LAST_HASH), (HASH_WITHOUT_IMAGE, &LAST_HASH_WITHOUT_IMAGE)] {
+        let added = injections.iter().map(|injection| Member::of(injection, key)).collect();
+        let hashes = Hashes { earlier: earlier[key].clone(), added };
+        let text = last.with_borrow_mut(|last| match last {
+            Some((known, text)) if *known == hashes => Some(text.clone()),
+            _ => hashes.to_json().map(|text| last.insert((hashes, text.into())).1.clone()),
+        });
+        let text = text.ok_or_else(|| {
             let message = format!("Kruise refuses this Pod, as it cannot read the annotation `{key}`");
             Diagnostic::error(Code::InjectionRefused, message)
                 .at(pod::annotation_path(key))
                 .hint("remove the annotation")
         })?;
-        for Injection { set, revision } in injections {
-            let mut running: Vec<&str> = revision.sidecars().filter(|s| s.keeps_running()).map(|s| s.name()).collect();
-            stable::sort(&mut running);
-            let (hash, name) =
-                if key == HASH { (&revision.hash, &*revision.name) } else { (&revision.hash_without_image, "") };
-            members.set(
-                &set.name,
-                member(TIMESTAMP.into(), hash, &set.name, running.into_iter().map(Value::from).collect(), name),
-            );
-        }
-        pod::annotate(pod, key, sorted_json(members));
+        pod::annotate(pod, key, text);
     }
 
     let hot: Vec<&str> =
