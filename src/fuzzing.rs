@@ -110,16 +110,6 @@ pub fn record(text: &str) {
     assert!(undone == before, "undone as {undone}");
 }
 
-/// libFuzzer aborts on any panic, even one of the YAML parser's that is caught. One that is not caught still aborts.
-#[cfg(fuzzing)]
-pub fn let_panics_unwind() {
-    std::panic::set_hook(Box::new(|panic| {
-        if panic.location().is_none_or(|place| !place.file().contains("libyaml-safer")) {
-            eprintln!("{panic}");
-        }
-    }));
-}
-
 /// The seeds, and the inputs that once broke something, also run without the fuzzer.
 #[cfg(test)]
 mod tests {

@@ -1,11 +1,11 @@
 //! Feeds the tree from libyaml's events.
 
 use std::borrow::Cow;
-use std::cell::Cell;
 use std::collections::HashSet;
-use std::panic::{self, AssertUnwindSafe};
+use std::sync::LazyLock;
 
 use libyaml_safer::{Encoding, ErrorKind, EventData, MappingStyle, Parser, ScalarStyle, SequenceStyle};
+use regex::{Captures, Regex};
 
 use super::builder::{Builder, Collection};
 use super::tree::{Form, Quoting, Tree};
@@ -29,15 +29,7 @@ pub fn parse(text: &str) -> Result<(Tree, usize), Error> {
     let mut stand_ins = StandIns::default();
     let mut attempts = REREAD_BYTES / text.len().max(1);
     loop {
-        // The parser panics on a few malformed tags and directives.
-        let progress = Cell::new(0);
-        let result =
-            panic::catch_unwind(AssertUnwindSafe(|| read(&text, &stand_ins, &progress))).unwrap_or_else(|_| {
-                Err(Error::syntax(
-                    malformed_tag(&text, progress.get()),
-                    "a tag here is malformed; put a space after it",
-                ))
-            });
+        let result = check_tags(&text, &stand_ins).and_then(|()| read(&text, &stand_ins));
         match &result {
             Err(error) if attempts > 0 && stand_ins.mend(&mut text, error) => attempts -= 1,
             _ => return result,
@@ -74,24 +66,28 @@ impl StandIns {
     }
 }
 
-/// The parser looks ahead of its last event, by at most the rest of a line with content.
-fn malformed_tag(text: &str, last_event: usize) -> usize {
-    let mut offset = last_event;
-    for line in text.get(last_event..).unwrap_or_default().split_inclusive(['\n', '\r']) {
-        let content = if line.trim_start().starts_with('#') { "" } else { line.split(" #").next().unwrap_or_default() };
-        let starts_token = |at: &usize| *at == 0 || content[..*at].ends_with([' ', '\t', '[', '{', ',']);
-        let mut tags = content.match_indices('!').map(|(at, _)| at).filter(starts_token);
-        let runs_on =
-            |at: &usize| content[*at..].split_whitespace().next().is_some_and(|tag| tag.contains([',', ']', '}']));
-        if let Some(at) = tags.clone().find(runs_on).or(tags.next()) {
-            return offset + at;
-        }
-        offset += line.len();
+/// The parser panics on a tag that a comma follows, as in `[!a, b]`. Only the parser can tell such a tag from the same
+/// text in a string. So it first reads a copy with `@` for `!`, which a string may hold, and no token may start with.
+fn check_tags(text: &str, stand_ins: &StandIns) -> Result<(), Error> {
+    static SUSPECT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"!(?:<[!-=?-~]*>|[-0-9A-Za-z_;/?:@&=+$.%!~*'()]*),").expect("the pattern is valid")
+    });
+    if memchr::memchr(b'!', text.as_bytes()).is_none() {
+        return Ok(());
     }
-    last_event
+    let Cow::Owned(copy) = SUSPECT.replace_all(text, |found: &Captures| found[0].replace('!', "@")) else {
+        return Ok(());
+    };
+    match read(&copy, stand_ins) {
+        Err(Error { offset, .. }) if copy.as_bytes().get(offset) != text.as_bytes().get(offset) => {
+            Err(Error::syntax(offset, "a tag here is malformed; put a space after it"))
+        }
+        // Any other fault stops the text itself at the same place.
+        Err(_) | Ok(_) => Ok(()),
+    }
 }
 
-fn read(text: &str, stand_ins: &StandIns, progress: &Cell<usize>) -> Result<(Tree, usize), Error> {
+fn read(text: &str, stand_ins: &StandIns) -> Result<(Tree, usize), Error> {
     let mut parser = Parser::new();
     parser.set_input(text.as_bytes());
     parser.set_encoding(Encoding::Utf8);
@@ -101,7 +97,6 @@ fn read(text: &str, stand_ins: &StandIns, progress: &Cell<usize>) -> Result<(Tre
         let event = parser.parse().map_err(|error| describe(text, &error))?;
         let start = event.start_mark.index as usize;
         let end = event.end_mark.index as usize;
-        progress.set(end);
         match event.data {
             EventData::StreamStart { .. } => {}
             EventData::DocumentStart { version_directive: None, tag_directives, .. } if tag_directives.is_empty() => {}
@@ -177,6 +172,20 @@ fn is_unfinished(text: &str, start: usize, noticed: usize) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn no_short_text_makes_the_parser_panic() {
+        let pieces = ["!", "!<", ">", ",", "a", "[", "]", "'", "\"", " ", ":", "\n", "%TAG ", "&", "\\", "|"];
+        let mut texts = vec![String::from("["), String::new()];
+        for _ in 0..4 {
+            texts = texts.iter().flat_map(|text| pieces.map(|piece| format!("{text}{piece}"))).collect();
+        }
+        let faults = texts.iter().filter_map(|text| parse(&format!("{text}\n")).err());
+        assert!(faults.filter(|fault| fault.message.starts_with("a tag here")).count() > 1000);
+        for text in ["[a!b, 'c !d, e', \"!,\"]\n", "a: b !c, d # !e,\n", "[!<tag:yaml.org,2002:str> 1, !!str 2]\n"] {
+            assert!(parse(text).is_ok(), "{text}");
+        }
+    }
 
     #[test]
     fn a_fault_is_shown_where_it_must_be_mended() {

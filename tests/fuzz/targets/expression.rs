@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(init: podgraft::fuzzing::let_panics_unwind(), |input: &str| podgraft::fuzzing::expression(input));
+libfuzzer_sys::fuzz_target!(|input: &str| podgraft::fuzzing::expression(input));
