@@ -42,6 +42,12 @@ pub fn finish(settings: &Settings, findings: Findings, result: Result<Output, St
     status.into()
 }
 
+/// Ends the process from anywhere, for a fault that cannot be returned.
+pub fn abort(fault: Diagnostic, settings: &Settings) -> ! {
+    report(&Located::all(vec![fault]), settings);
+    std::process::exit(FAILED.into())
+}
+
 /// Files are stored first and put in place last, so that a failure anywhere changes none.
 fn deliver(output: Output) -> Result<(), Diagnostic> {
     let staged = write::stage(&output.files)?;

@@ -40,7 +40,8 @@ const STACK_BYTES: usize = 16 << 20;
 
 /// Runs the command line in `arguments`, whose first is the program's name.
 ///
-/// It reads and writes the process's files and standard streams, and replaces the panic hook.
+/// It reads and writes the process's files and standard streams, and replaces the panic hook by one that reports the
+/// fault and exits with 2.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
     let mut arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
     if let Some(candidates) = kubectl::complete(&arguments) {
@@ -56,23 +57,24 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
 
     let threads = std::thread::available_parallelism().map_or(1, |count| count.get().min(MOST_THREADS));
     let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build_global();
-    panics::listen();
+    panics::listen(&Settings::default());
 
     let flags = command.flags();
     let reader = Reader::default();
     let mut findings = Findings::new();
-    let config = panics::catch(|| choose_config(&command, &flags, call, &reader)).flatten();
+    let config = choose_config(&command, &flags, call, &reader);
     let is_config_sound = config.is_ok();
     // Without a config, the flags still say how its fault is reported.
     let config = config.map_err(|fault| findings.push(fault)).unwrap_or_default();
     let settings = Settings::resolve(&flags, &config, &mut findings);
+    panics::listen(&settings);
 
     findings.extend(oversights::misnamed_settings(&settings).filter(|_| command.has_settings() && is_config_sound));
 
     let progress = Progress::start(settings.is_quiet);
     let mut session =
         Session { flags: &flags, settings: &settings, files: Files::new(&reader), progress: &progress, findings };
-    let result = panics::catch(|| execute(&command, &mut session)).unwrap_or_else(|fault| Err(session.fail(fault)));
+    let result = execute(&command, &mut session);
     let findings = session.findings;
     drop(progress);
     finish::finish(&settings, findings, result)

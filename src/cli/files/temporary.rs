@@ -1,4 +1,4 @@
-//! Files and directories that go when they are dropped, or when the process is interrupted.
+//! Files and directories that go when they are dropped, or when the process is interrupted or panics.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -44,10 +44,21 @@ fn remove(path: &Path, kind: Kind) {
 fn on_interrupt() {
     let _commit = lock(&COMMIT);
     let leftovers = lock(&LEFTOVERS);
+    remove_each(&leftovers);
+    std::process::exit(INTERRUPTED);
+}
+
+/// For a thread that has panicked. It does not wait for the list, which it may hold itself.
+pub fn remove_all() {
+    if let Ok(leftovers) = LEFTOVERS.try_lock() {
+        remove_each(&leftovers);
+    }
+}
+
+fn remove_each(leftovers: &BTreeSet<(PathBuf, Kind)>) {
     for (path, kind) in leftovers.iter().rev() {
         remove(path, *kind);
     }
-    std::process::exit(INTERRUPTED);
 }
 
 /// Makes an interrupt wait until the result is dropped.
