@@ -18,9 +18,9 @@ pub struct Rewritten {
     pieces: Vec<Piece>,
 }
 
-/// Neighbouring documents take each step together, up to this much text. The code of all the steps is more than a CPU
-/// keeps at hand, so that is quicker than taking one document through all of them.
-const GROUP_BYTES: usize = 8 << 10;
+/// The documents that start within this much text take each step together. The code of all the steps is more than a
+/// CPU keeps at hand, so that is quicker than taking one document through all of them.
+const GROUP_BYTES: usize = 12 << 10;
 
 /// Calls `visit` on each document. Gives `None` for one that is unreadable, or whose visit fails.
 pub fn each_document<T: Send>(
@@ -61,7 +61,7 @@ fn each_chunk<F, T: Send>(
     };
     let chunks = all_chunks(sources);
     let groups = chunks.chunk_by(|(a, earlier), (b, later)| {
-        std::ptr::eq(*a, *b) && earlier.start / GROUP_BYTES == later.body.end / GROUP_BYTES
+        std::ptr::eq(*a, *b) && earlier.start / GROUP_BYTES == later.start / GROUP_BYTES
     });
     let mut results = Vec::with_capacity(chunks.len());
     for (result, found) in parallel::map(groups, take_steps).into_iter().flatten() {
