@@ -32,9 +32,14 @@ pub fn map_with<T: Send, R: Send, State: Default>(
     slots.into_iter().filter_map(Slot::into_result).collect()
 }
 
-/// Frees something large on another thread. The process does not wait for that before it ends.
+/// Starts work on another thread. The process does not wait for it before it ends.
+pub fn start(work: impl FnOnce() + Send + 'static) {
+    rayon::spawn(work);
+}
+
+/// Frees something large without waiting for that.
 pub fn drop_aside(large: impl Send + 'static) {
-    rayon::spawn(move || drop(large));
+    start(move || drop(large));
 }
 
 enum Slot<T, R> {

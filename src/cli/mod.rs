@@ -25,6 +25,7 @@ use std::process::ExitCode;
 use clap::FromArgMatches;
 
 use crate::diagnostic::{Diagnostic, Findings};
+use crate::{parallel, policy};
 use args::{Cli, Command, Flags};
 use config::Config;
 use files::{Files, Reader};
@@ -47,6 +48,12 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
     if let Some(candidates) = kubectl::complete(&arguments) {
         return finish::finish(&Settings::default(), Findings::new(), Ok(Output::text(candidates)));
     }
+    let threads = std::thread::available_parallelism().map_or(1, |count| count.get().min(MOST_THREADS));
+    let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build_global();
+    panics::listen(&Settings::default());
+    // Another core has nothing to do while the flags and files are read.
+    parallel::start(policy::prepare);
+
     let call = Call::recognise(&mut arguments);
     let definition = help::definition().bin_name(kubectl::program_name(&arguments));
     let command = match definition.try_get_matches_from(&arguments).and_then(|matches| Cli::from_arg_matches(&matches))
@@ -54,10 +61,6 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
         Ok(cli) => cli.command,
         Err(usage) => return finish::usage(&help::with_tip(usage), &arguments),
     };
-
-    let threads = std::thread::available_parallelism().map_or(1, |count| count.get().min(MOST_THREADS));
-    let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build_global();
-    panics::listen(&Settings::default());
 
     let flags = command.flags();
     let reader = Reader::default();

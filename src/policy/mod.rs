@@ -17,4 +17,4 @@ pub use id::{PolicyId, PolicyKind, PolicyName};
 pub use renames::{FieldPart, Mention, Renames};
 pub use select::{Candidate, ChosenDecoration, ChosenSet, CountPartitions, Selection, Trace};
 pub use skip::Skip;
-pub use store::{Policies, Role, drop_upstream_only, is_consumed};
+pub use store::{Policies, Role, drop_upstream_only, is_consumed, prepare};

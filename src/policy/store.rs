@@ -12,6 +12,7 @@ use crate::decoration::{self, Decoration};
 use crate::diagnostic::Tag;
 use crate::diagnostic::{self, Code, Diagnostic, Findings, Subject};
 use crate::kube::pod;
+use crate::kube::schema;
 use crate::manifest::{Chunk, Id, Object, Source, all_chunks};
 use crate::options::Options;
 use crate::parallel;
@@ -30,14 +31,21 @@ pub enum Role {
     History,
 }
 
+static WORDS: LazyLock<Regex> = LazyLock::new(|| {
+    let policies = "SidecarSet|PodDecoration|Namespace|ControllerRevision|kruise-configuration";
+    let namespaced = namespaced::KINDS.map(|(_, kind)| kind).join("|");
+    // `\b` keeps out words like `imagePullSecrets`, which many workloads have.
+    Regex::new(&format!(r"{policies}|workloadRef|(?-u:\b)(?:{namespaced})")).expect("the pattern is valid")
+});
+
+/// Builds ahead of time the tables that reading policies needs.
+pub fn prepare() {
+    schema::prepare();
+    LazyLock::force(&WORDS);
+}
+
 /// Tells from its text alone that a document holds nothing for this pass, which spares parsing most workloads twice.
 fn may_be_wanted(text: &str) -> bool {
-    static WORDS: LazyLock<Regex> = LazyLock::new(|| {
-        let policies = "SidecarSet|PodDecoration|Namespace|ControllerRevision|kruise-configuration";
-        let namespaced = namespaced::KINDS.map(|(_, kind)| kind).join("|");
-        // `\b` keeps out words like `imagePullSecrets`, which many workloads have.
-        Regex::new(&format!(r"{policies}|workloadRef|(?-u:\b)(?:{namespaced})")).expect("the pattern is valid")
-    });
     // An escape or a tag could spell any word. Single characters in the pattern would slow its search down.
     memchr::memchr2(b'\\', b'!', text.as_bytes()).is_some() || WORDS.is_match(text)
 }

@@ -42,6 +42,11 @@ static TYPES: LazyLock<HashMap<&str, Vec<Field>>> = LazyLock::new(|| {
     types
 });
 
+/// Reads the table ahead of its first use.
+pub fn prepare() {
+    LazyLock::force(&TYPES);
+}
+
 impl Field {
     fn parse(word: &'static str) -> Option<Field> {
         let (name, rest) = word.split_once(':')?;
