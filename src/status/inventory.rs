@@ -1,8 +1,9 @@
 //! Reads manifests or a cluster's dump in one pass, and keeps only a summary of each running Pod.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
 use tiny_sort::stable;
 
 use super::observed::Observed;
@@ -38,7 +39,7 @@ pub struct Inventory {
 /// One workload's running Pods.
 pub(super) struct Pods {
     pub file: Arc<SourceFile>,
-    pub counts: HashMap<RunningPod, usize>,
+    pub counts: HashMap<Arc<RunningPod>, usize>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -54,17 +55,20 @@ impl RunningPod {
     }
 }
 
+/// Neighbouring Pods are mostly alike. They share one summary, so the threads that read them also free the others.
+type Seen = HashSet<Arc<RunningPod>>;
+
 enum Item {
     Object(Box<Object>),
     Controlled { id: Id, by: Id },
-    Pod { owner: Id, file: Arc<SourceFile>, pod: RunningPod },
+    Pod { owner: Id, file: Arc<SourceFile>, pod: Arc<RunningPod> },
 }
 
 impl Inventory {
     /// Adds the policies in `sources` to `policies`.
     pub fn read(sources: &[Source], policies: &mut Policies, options: &Options, findings: &mut Findings) -> Inventory {
-        let sift = |objects: Result<Vec<Object>, Diagnostic>| {
-            Ok(objects.map_err(Box::new)?.into_iter().filter_map(|object| Item::of(object, options)).collect())
+        let sift = |seen: &mut Seen, objects: Result<Vec<Object>, Diagnostic>| {
+            Ok(objects.map_err(Box::new)?.into_iter().filter_map(|object| Item::of(object, options, seen)).collect())
         };
         let mut inventory = Inventory::default();
         let mut take = |batch: Vec<Result<Vec<Item>, Box<Diagnostic>>>| {
@@ -76,7 +80,7 @@ impl Inventory {
             }
         };
         for batch in all_chunks(sources).chunks(BATCH) {
-            take(parallel::map(batch, |(source, chunk)| sift(source.objects(chunk))));
+            take(parallel::map_with(batch, |seen, (source, chunk)| sift(seen, source.objects(chunk))));
         }
         inventory.find_top_owners();
         inventory
@@ -97,7 +101,7 @@ impl Inventory {
                 Item::Object(object) => policies.add(&object, Role::Input, options, findings),
                 Item::Controlled { id, by } => self.owners.add_controlled(id, by),
                 Item::Pod { owner, file, pod } => {
-                    let pods = self.running.entry(owner).or_insert_with(|| Pods { file, counts: HashMap::new() });
+                    let pods = self.running.entry(owner).or_insert_with(|| Pods { file, counts: HashMap::default() });
                     *pods.counts.entry(pod).or_default() += 1;
                 }
             }
@@ -110,8 +114,10 @@ impl Inventory {
         for (controller, Pods { file, counts }) in running {
             for (pod, count) in counts {
                 let workload = self.owners.workload_of(&controller, &pod.labels());
-                let pods =
-                    self.pods.entry(workload).or_insert_with(|| Pods { file: file.clone(), counts: HashMap::new() });
+                let pods = self
+                    .pods
+                    .entry(workload)
+                    .or_insert_with(|| Pods { file: file.clone(), counts: HashMap::default() });
                 *pods.counts.entry(pod).or_default() += count;
             }
         }
@@ -119,7 +125,7 @@ impl Inventory {
 }
 
 impl Item {
-    fn of(mut object: Object, options: &Options) -> Option<Item> {
+    fn of(mut object: Object, options: &Options, seen: &mut Seen) -> Option<Item> {
         let id = object.id.resolved(&options.namespace);
         let controller = owners::controller_of(&object.value, &id.namespace);
         let Some(kind) = Kind::of(&id, &options.kinds) else {
@@ -143,6 +149,8 @@ impl Item {
                 is_opted_out: opts_out(&object.value),
                 observed: Observed::of(&object.value),
             };
+            let pod = seen.get(&pod).cloned().unwrap_or_else(|| Arc::new(pod));
+            seen.insert(pod.clone());
             return Some(Item::Pod { owner: controller.unwrap_or(id), file: object.subject.file.clone(), pod });
         }
         if let Some(by) = controller {

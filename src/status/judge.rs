@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::State;
-use super::inventory::{Pods, RunningPod};
+use super::inventory::Pods;
 use super::made_with::MadeWith;
 use super::observed::{Observed, Stamp};
 use super::types::Overridden;
@@ -201,7 +201,8 @@ impl<'a> Judge<'a> {
 
     /// During a rollout, some Pods still come from an older template.
     fn count_running(&self, pods: &Pods, templates: &[(Observed, usize)], verdict: &mut Verdict) {
-        for (RunningPod { observed, .. }, count) in &pods.counts {
+        for (pod, count) in &pods.counts {
+            let observed = &pod.observed;
             let mut observed = observed.clone();
             for stamp in templates.iter().flat_map(|(template, _)| &template.stamps) {
                 let policy = stamp.policy.seen_from(&verdict.id.namespace);
@@ -227,7 +228,8 @@ impl<'a> Judge<'a> {
 
     fn judge_pods(&self, pods: &Pods, is_workload_opted_out: bool, verdict: &mut Verdict) {
         let id = verdict.id.clone();
-        for (pod @ RunningPod { observed, .. }, count) in &pods.counts {
+        for (pod, count) in &pods.counts {
+            let observed = &pod.observed;
             let labels = pod.labels();
             let candidate = self.candidate(&id, &labels, is_workload_opted_out || pod.is_opted_out);
             let matching = self.engine.selection.policies_for(&candidate);
