@@ -9,8 +9,12 @@ use crate::kube::pod;
 use crate::kube::references::{self, Reference, ReferenceKind};
 
 pub fn missing(change: Change, findings: &mut Findings) {
+    let [own, all] = [change.before, change.after].map(|pod| references::all(&pod["spec"]));
+    if all == own {
+        return;
+    }
     let mut found = Vec::new();
-    for reference in references::all(&change.after["spec"]) {
+    for reference in all {
         if reference.kind != ReferenceKind::PersistentVolumeClaim {
             found.extend(problem(change, reference).map(|problem| (reference, problem)));
         }
@@ -18,7 +22,6 @@ pub fn missing(change: Change, findings: &mut Findings) {
     if found.is_empty() {
         return;
     }
-    let own = references::all(&change.before["spec"]);
     let own_objects: HashSet<_> = own.iter().map(|own| (own.kind, own.name)).collect();
     let own_keys: HashSet<_> = own.iter().flat_map(|own| own.keys().map(|key| (own.kind, own.name, key))).collect();
     for (Reference { kind, name, .. }, problem) in found {

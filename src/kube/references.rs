@@ -11,7 +11,7 @@ pub enum ReferenceKind {
     PersistentVolumeClaim,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Reference<'a> {
     pub kind: ReferenceKind,
     pub name: &'a str,

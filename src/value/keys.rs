@@ -29,12 +29,13 @@ pub fn position(entries: &[Entry], key: &str) -> Option<usize> {
     entries.iter().position(|(name, _)| are_same(name, key))
 }
 
+#[inline]
 pub fn has_repeated_key(entries: &[Entry]) -> bool {
     if entries.len() > SMALL_MAP {
         let mut seen = HashSet::with_capacity(entries.len());
         return !entries.iter().all(|(key, _)| seen.insert(key.as_str()));
     }
-    (1..entries.len()).any(|later| position(&entries[..later], &entries[later].0).is_some())
+    entries.iter().enumerate().any(|(at, (key, _))| entries[..at].iter().any(|(earlier, _)| are_same(earlier, key)))
 }
 
 /// For looking up many keys of a mapping that may be large.

@@ -303,7 +303,7 @@ impl PartialEq for Value {
             (Value::Bool(a), Value::Bool(b)) => a == b,
             (Value::Int(a), Value::Int(b)) => a == b,
             (Value::Float(a), Value::Float(b)) => a == b,
-            (Value::Str(a), Value::Str(b)) => a == b,
+            (Value::Str(a), Value::Str(b)) => keys::are_same(a, b),
             (Value::List(a), Value::List(b)) => is_one_copy(a, b) || a == b,
             (Value::Map(a), Value::Map(b)) => {
                 if is_one_copy(a, b) {

@@ -106,7 +106,7 @@ impl Found {
                 (Shape::List(Form::Block), Some(first)) => {
                     let Some(dash) = lines::next_dash(text, value.start()) else { continue };
                     let gap = text.get(dash..first.start()).filter(|gap| gap.len() > 1 && !lines::has_break(gap));
-                    self.list_indent = self.list_indent.or(from_key(dash));
+                    self.list_indent = self.list_indent.or_else(|| from_key(dash));
                     self.item_indent = self.item_indent.or(gap.map(str::len));
                 }
                 _ => {}
