@@ -171,7 +171,7 @@ impl<'a> PodStatus<'a> {
 }
 
 /// Hands out one copy of each value. It forgets when it grows, so values that never repeat cost nothing extra.
-struct Pool<K, V>(HashMap<K, V>);
+pub struct Pool<K, V>(HashMap<K, V>);
 
 impl<K, V> Default for Pool<K, V> {
     fn default() -> Self {
@@ -180,7 +180,7 @@ impl<K, V> Default for Pool<K, V> {
 }
 
 impl<K: Hash + Eq, V: Clone> Pool<K, V> {
-    fn share(&mut self, key: K, make: impl FnOnce(&K) -> V) -> V {
+    pub fn share(&mut self, key: K, make: impl FnOnce(&K) -> V) -> V {
         if self.0.len() > 4096 {
             self.0.clear();
         }

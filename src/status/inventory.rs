@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use tiny_sort::stable;
 
 use super::observed::Observed;
 use crate::cluster::autoscaler::Autoscaler;
 use crate::cluster::owners::{self, Owners};
+use crate::cluster::pod::Pool;
 use crate::diagnostic::{Diagnostic, Findings, SourceFile};
 use crate::inject::generated::Mark;
 use crate::kube::pod;
@@ -56,7 +57,7 @@ impl RunningPod {
 }
 
 /// Neighbouring Pods are mostly alike. They share one summary, so the threads that read them also free the others.
-type Seen = HashSet<Arc<RunningPod>>;
+type Seen = Pool<Arc<RunningPod>, Arc<RunningPod>>;
 
 enum Item {
     Object(Box<Object>),
@@ -149,8 +150,7 @@ impl Item {
                 is_opted_out: opts_out(&object.value),
                 observed: Observed::of(&object.value),
             };
-            let pod = seen.get(&pod).cloned().unwrap_or_else(|| Arc::new(pod));
-            seen.insert(pod.clone());
+            let pod = seen.share(Arc::new(pod), Arc::clone);
             return Some(Item::Pod { owner: controller.unwrap_or(id), file: object.subject.file.clone(), pod });
         }
         if let Some(by) = controller {

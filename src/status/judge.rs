@@ -202,8 +202,7 @@ impl<'a> Judge<'a> {
     /// During a rollout, some Pods still come from an older template.
     fn count_running(&self, pods: &Pods, templates: &[(Observed, usize)], verdict: &mut Verdict) {
         for (pod, count) in &pods.counts {
-            let observed = &pod.observed;
-            let mut observed = observed.clone();
+            let mut observed = pod.observed.clone();
             for stamp in templates.iter().flat_map(|(template, _)| &template.stamps) {
                 let policy = stamp.policy.seen_from(&verdict.id.namespace);
                 let images = |observed: &Observed| self.share_of(&policy, stamp, observed).0;
