@@ -1,6 +1,6 @@
 //! Work on all cores, with results in the order of the input.
 //!
-//! Each use of rayon's iterators compiles its whole scheduler again. So rayon is used once, here, behind a `dyn`.
+//! Each use of rayon's iterators compiles its whole scheduler again. So they are used once, here, behind a `dyn`.
 
 use std::sync::{Mutex, PoisonError};
 

@@ -1,5 +1,5 @@
 //! Turns a panic into a diagnostic like any other. The release profile does not unwind, so the run ends right here.
-//! Nothing has been written by then, as only `finish` writes.
+//! Only `finish` writes, so a panic before it leaves stdout empty and every file as it was.
 
 use std::panic::{self, PanicHookInfo};
 use std::sync::Once;

@@ -39,7 +39,7 @@ impl<'de> Deserialize<'de> for Value {
     }
 }
 
-/// Reads a value into the place where it will stay. Handing each one up instead takes a fifth longer for a dump.
+/// Reads a value into the place where it will stay. Handing each one up through serde's results stalls the CPU.
 struct Place<'a>(&'a mut Value);
 
 /// Reads one more item into a list.
